@@ -1,0 +1,1 @@
+"""The textbook algorithms. They are pure, and know nothing of students."""

@@ -1,0 +1,119 @@
+"""What every answer type provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from difflib import get_close_matches
+from typing import Any, Generic, TypeVar
+
+from grader.answers.fields import Grid, Question
+from grader.core.errors import Unreadable, excerpt
+from grader.core.messages import Message, say
+from grader.core.paths import Path
+from grader.core.typed_json import Repeated
+
+T = TypeVar("T")
+
+# The values that honest hand arithmetic could give in place of the exact one. They are costly, so worked out on demand.
+Replays = Callable[[], Sequence[T]]
+
+
+@dataclass(frozen=True)
+class Verdict(Generic[T]):
+    errors: int
+    right: int  # how many of the step's values are right
+    carry: T  # what later steps build on: the student's value, exact wherever it is right
+    detail: Message | None = None
+    hollow: bool = False  # degenerate or merely repeated, so that nothing follows from it
+
+    @property
+    def slip(self) -> bool:
+        return self.errors == 1 and self.right > 0
+
+
+class Shape(ABC):
+    """Anything that can be laid out as form fields."""
+
+    @abstractmethod
+    def grid(self, path: Path) -> Grid: ...
+
+    @property
+    @abstractmethod
+    def hint(self) -> object:
+        """How to write it, for the blank JSON file."""
+
+
+class AnswerType(Shape, Generic[T]):
+    def read(self, raw: object) -> T | Unreadable | None:
+        """The meaning of what a student wrote; None if it is blank."""
+        try:
+            return self.require(raw)
+        except Unreadable as error:
+            return error.with_traceback(None)
+
+    def require(self, raw: object) -> T | None:
+        if isinstance(raw, Repeated):
+            raise raw.error()
+        if isinstance(raw, Unreadable):
+            raise raw
+        return None if is_blank(raw) else self.parse(raw)
+
+    @abstractmethod
+    def parse(self, raw: Any) -> T | None: ...
+
+    @abstractmethod
+    def compare(self, given: T, expected: T, replays: Replays[T] = tuple) -> Verdict[T]: ...
+
+    @abstractmethod
+    def dump(self, value: T) -> object:
+        """The value as JSON that `parse` reads back."""
+
+    def show(self, value: T) -> object:
+        """The value as something that a `Voice` prints."""
+        return value
+
+    @abstractmethod
+    def questions(self, value: T, replays: Replays[T] = tuple) -> list[Question]:
+        """The value as simple questions, for a platform's quiz."""
+
+
+def is_blank(raw: object) -> bool:
+    """Whether nothing was written. An empty list is not blank: it says "none"."""
+    if isinstance(raw, str):
+        return not raw.strip()
+    if isinstance(raw, dict):
+        return all(map(is_blank, raw.values()))
+    return raw is None or (isinstance(raw, list) and bool(raw) and all(map(is_blank, raw)))
+
+
+def entry(record: Mapping[str, object], key: str, siblings: Sequence[str] = ()) -> object:
+    """The value under a key, in any letter case. A doubled or misspelt key makes the value unreadable."""
+    filled = {typed: value for typed, value in record.items() if not is_blank(value)}
+    found = [value for typed, value in filled.items() if typed.strip().lower().replace(" ", "_") == key.lower()]
+    if found:
+        return found[0] if all(value == found[0] for value in found) else Repeated(key)
+    strangers = [typed.lower()[:40] for typed in list(filled)[:20] if typed.strip().lower() not in siblings]
+    for typed in get_close_matches(key, strangers, 1, cutoff=0.8) if siblings else ():
+        return Unreadable(say("answers.misspelt_key", found=excerpt(typed), key=key))
+    return None
+
+
+def leaves(value: object) -> Iterator[Decimal | str]:
+    """A value as a flat series that does not depend on the order of its clusters."""
+    if isinstance(value, Decimal):
+        yield value
+    elif isinstance(value, frozenset):
+        yield " ".join(sorted(value))
+    elif isinstance(value, list):
+        for item in sorted([list(leaves(item)) for item in value if item is not None], key=_rank):
+            yield from item
+    elif isinstance(value, tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from leaves(item)
+    elif value is not None:
+        yield str(value)
+
+
+def _rank(items: list[Decimal | str]) -> list[tuple[bool, Decimal | str]]:
+    return [(isinstance(item, str), item) for item in items]

@@ -1,0 +1,64 @@
+"""One option out of a few."""
+
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+
+from grader.answers.base import AnswerType, Replays, Verdict
+from grader.answers.fields import Field, Grid, PickQuestion, Question
+from grader.core.errors import Unreadable, excerpt
+from grader.core.messages import Message, say
+from grader.core.paths import Path
+
+
+def _plain(raw: object) -> str:
+    text = unicodedata.normalize("NFKD", excerpt(raw)).encode("ascii", "ignore").decode()
+    return text.lower().rpartition("=")[2].strip(" .()")
+
+
+@dataclass(frozen=True)
+class Choice(AnswerType[str]):
+    options: tuple[str, ...]
+
+    @property
+    def hint(self) -> Message:
+        return say("answers.hint_choice", options=[self.show(option) for option in self.options])
+
+    def parse(self, raw: Any) -> str:
+        text = _plain(raw[0] if isinstance(raw, list) and len(raw) == 1 else raw)
+        for option in self.options:
+            if text in self._spellings(option):
+                return option
+        raise Unreadable(say("answers.not_an_option", found=excerpt(raw), options=list(map(self.show, self.options))))
+
+    def _spellings(self, option: str) -> tuple[str, ...]:
+        return (option.lower(),)
+
+    def compare(self, given: str, expected: str, replays: Replays[str] = tuple) -> Verdict[str]:
+        right = given == expected or given in replays()
+        return Verdict(int(not right), int(right), given)
+
+    def dump(self, value: str) -> object:
+        return int(value) if value.isdigit() else value
+
+    def grid(self, path: Path) -> Grid:
+        return Grid.of(Field(path, "choice", tuple((option, self.show(option)) for option in self.options)))
+
+    def questions(self, value: str, replays: Replays[str] = tuple) -> list[Question]:
+        return [PickQuestion("", tuple(map(self.show, self.options)), frozenset([self.options.index(value)]))]
+
+
+@dataclass(frozen=True)
+class YesNo(Choice):
+    options: tuple[str, ...] = ("yes", "no")
+
+    def _spellings(self, option: str) -> tuple[str, ...]:
+        if option == "yes":
+            return ("yes", "y", "true", "si", "s", "verdadero", "cierto", "v", "1")
+        return ("no", "n", "false", "falso", "f", "0")
+
+    def dump(self, value: str) -> object:
+        return value == "yes"
+
+    def show(self, value: str) -> object:
+        return say(f"answers.{value}")

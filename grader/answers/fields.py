@@ -1,0 +1,73 @@
+"""The few controls that every form and quiz is made of."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Literal
+
+from grader.core.paths import Path
+
+
+@dataclass(frozen=True)
+class Field:
+    path: Path
+    control: Literal["number", "set", "choice"]
+    options: tuple[tuple[str, object], ...] = ()  # each stored value, with what is shown for it
+    rivals: Path | None = None  # sets with the same rivals share no member
+
+
+@dataclass(frozen=True)
+class Row:
+    captions: tuple[object, ...]  # outermost first: iteration 2, cluster 1
+    fields: tuple[Field, ...]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Fields in rows and columns. `stubs` head the rows' captions and `heads` their fields."""
+
+    heads: tuple[object, ...]
+    rows: tuple[Row, ...]
+    stubs: tuple[object, ...] = ()
+
+    @staticmethod
+    def of(field: Field, head: object = "") -> "Grid":
+        return Grid((head,), (Row((), (field,)),))
+
+    @staticmethod
+    def stack(stub: object, grids: Sequence[tuple[object, "Grid"]]) -> "Grid":
+        """One grid under another, each with its caption."""
+        rows = tuple(Row((caption, *row.captions), row.fields) for caption, grid in grids for row in grid.rows)
+        return replace(grids[0][1], rows=rows, stubs=(stub, *grids[0][1].stubs))
+
+    @staticmethod
+    def abreast(grids: Sequence["Grid"]) -> "Grid":
+        """Side by side. Shorter grids must come last; they fill the first rows."""
+        tallest = max(grids, key=lambda grid: len(grid.rows))
+        rows = tuple(
+            Row(row.captions, tuple(f for grid in grids if index < len(grid.rows) for f in grid.rows[index].fields))
+            for index, row in enumerate(tallest.rows)
+        )
+        return Grid(tuple(head for grid in grids for head in grid.heads), rows, tallest.stubs)
+
+    def fields(self) -> Iterator[Field]:
+        return (field for row in self.rows for field in row.fields)
+
+
+@dataclass(frozen=True)
+class NumberQuestion:
+    caption: object
+    value: Decimal
+    low: Decimal
+    high: Decimal
+
+
+@dataclass(frozen=True)
+class PickQuestion:
+    caption: object
+    options: tuple[object, ...]
+    right: frozenset[int]
+    many: bool = False
+
+
+Question = NumberQuestion | PickQuestion

@@ -1,0 +1,119 @@
+"""Reading labels as students write them: "a, b", "D1+D2", "ABC", nested pairs, or a point's coordinates."""
+
+import re
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from functools import cached_property
+
+from grader.answers.numeric import Coordinates, axis_names
+from grader.core import limits
+from grader.core.errors import Unreadable, excerpt
+from grader.core.messages import say
+from grader.core.numbers import Group, Point
+from grader.core.typed_json import Repeated
+
+NONE_WORDS = frozenset(
+    ["-", "−", "–", "—", "∅", "ø", "{}", "[]", "none", "empty", "ninguno", "ninguna", "nada", "no hay", "vacío", "vacio"]
+)
+_JOINERS = frozenset(["y", "and", "u"])
+_SEPARATORS = r"\s,;+|&/{}\[\]()∪\"'“”.\-–"
+_IN_ROUND_BRACKETS = r"\([-−0-9\s.,;/]+\)"
+_LONGEST_TEXT = 2 * limits.POINTS * limits.LABEL_LENGTH
+
+
+class Labels:
+    """The names of a problem's objects."""
+
+    def __init__(self, names: Sequence[str], points: Mapping[str, Point] | None = None) -> None:
+        self.names, self.points = tuple(names), points or {}
+        self._exact = frozenset(names)
+
+    @cached_property
+    def _folded(self) -> dict[str, str]:
+        folded = [name.casefold() for name in self.names]
+        return {key: name for key, name in zip(folded, self.names) if folded.count(key) == 1}
+
+    @cached_property
+    def _words(self) -> re.Pattern[str]:
+        """Labels with a separator inside them come first, so that they stay whole."""
+        awkward = sorted((name for name in self.names if re.search(f"[{_SEPARATORS}]", name)), key=len, reverse=True)
+        whole = [rf"{re.escape(name)}(?!\w)" for name in awkward]
+        number = [r"(?<![\w-])[-−]?[0-9]+\.[0-9]+|(?<![\w-])[-−][0-9]+"] if self.points else []
+        return re.compile("|".join([*whole, _IN_ROUND_BRACKETS, *number, f"[^{_SEPARATORS}]+"]), re.IGNORECASE)
+
+    def find(self, raw: object) -> str | None:
+        """The label that is written, if one is."""
+        if isinstance(raw, bool) or not isinstance(raw, str | Decimal | int):
+            return None
+        text = str(raw).strip()
+        return text if text in self._exact else self._folded.get(text.casefold())
+
+    def at(self, raw: object) -> str | None:
+        """The one point that has these coordinates, if there is one."""
+        if not self.points:
+            return None
+        point = Coordinates(axis_names(len(self.points[self.names[0]])), 0).read(raw)
+        found = [label for label, coordinates in self.points.items() if coordinates == point]
+        return found[0] if len(found) == 1 else None
+
+    def group(self, raw: object, *, nested: bool = False) -> Group:
+        if isinstance(raw, Repeated):
+            raise raw.error()
+        if label := self.find(raw):
+            return frozenset([label])
+        if raw is None:
+            return frozenset()
+        if isinstance(raw, str):
+            return self._from_text(raw)
+        if isinstance(raw, list):
+            return self._from_list(raw, nested)
+        if label := self.at(raw):
+            return frozenset([label])
+        raise self._unknown(raw)
+
+    def _unknown(self, raw: object) -> Unreadable:
+        return Unreadable(say("answers.unknown_label", found=excerpt(raw), example=list(self.names[:3])))
+
+    def _from_list(self, items: list[object], nested: bool) -> Group:
+        numeric = len(items) > 1 and all(isinstance(item, Decimal | int | float) for item in items)
+        if numeric and (label := self.at(items)):
+            if not all(map(self.find, items)):
+                return frozenset([label])
+            if nested:
+                raise Unreadable(say("answers.labels_or_point", found=excerpt(items)))
+        return frozenset().union(*(self.group(item, nested=True) for item in items))
+
+    def _from_text(self, text: str) -> Group:
+        if text.strip().lower() in NONE_WORDS:
+            return frozenset()
+        if len(text) > _LONGEST_TEXT:
+            raise self._unknown(text)
+        found: set[str] = set()
+        for word in dict.fromkeys(self._words.findall(text)):
+            if label := self.find(word):
+                found.add(label)
+            elif word.startswith("("):
+                found |= self._from_brackets(word)
+            elif word.lower() not in _JOINERS:
+                found.update(self._from_word(word))
+        return frozenset(found)
+
+    def _from_brackets(self, word: str) -> Group:
+        label = self.at(word)
+        if label and all(map(self.find, re.findall("[0-9]+", word))):
+            raise Unreadable(say("answers.labels_or_point", found=excerpt(word)))
+        return frozenset([label]) if label else self._from_text(word[1:-1])
+
+    def _from_word(self, word: str) -> list[str]:
+        """A 1-D point's value, or labels run together where they can be parted in one way only."""
+        if label := self.at(word):
+            return [label]
+        if len(word) > 2 * limits.LABEL_LENGTH:
+            raise self._unknown(word)
+        ways: list[list[list[str]]] = [[[]]]  # for each prefix, up to two ways to part it
+        for end in range(1, len(word) + 1):
+            pieces = ((start, self.find(word[start:end])) for start in range(end) if ways[start])
+            ways.append([[*way, label] for start, label in pieces if label for way in ways[start]][:2])
+        if len(ways[-1]) != 1 or len(set(ways[-1][0])) < len(ways[-1][0]):
+            raise self._unknown(word)
+        return ways[-1][0]

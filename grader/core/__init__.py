@@ -1,0 +1,1 @@
+"""Exact numbers, messages, errors, content blocks and files."""

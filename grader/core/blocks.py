@@ -1,0 +1,98 @@
+"""What a statement or a worked step is made of. Values are printed by a `Voice`; `grader.render` draws the blocks."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from grader.core.messages import Message
+from grader.core.numbers import Group, Point
+
+
+@dataclass(frozen=True)
+class Text:
+    """A paragraph that reads the same for every student."""
+
+    content: Message
+
+
+@dataclass(frozen=True)
+class Line:
+    """A short sentence with the student's own values in it. PDFs are quickest when it fits on one line."""
+
+    content: object
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first column heads the rows.
+
+    `widths` are in ems, and the last one repeats. A column of up to `NARROW` ems is centred and widens to fit its
+    content; a wider one is set left and wraps.
+    """
+
+    NARROW = 8
+
+    head: Sequence[object]
+    rows: Sequence[Sequence[object]]
+    widths: Sequence[float] = (3,)
+    marked: Collection[tuple[int, int]] = ()  # (row, column) of the cells that decide the step
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Points on a line or in the plane. Each of `groups` has its own marker, and a name in the legend if given."""
+
+    points: Mapping[str, Point]
+    groups: Sequence[Group] = ()
+    names: Sequence[object] = ()
+    centroids: Sequence[Point] = ()  # in the order of `groups`, if there are any
+    circled: Group = frozenset()
+    radius: Decimal = Decimal(0)
+    metric: str = "euclidean"
+    labelled: bool = True
+
+
+@dataclass(frozen=True)
+class Join:
+    left: Group
+    right: Group
+    height: Decimal
+
+    @property
+    def members(self) -> Group:
+        return self.left | self.right
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A dendrogram whose axis runs from `base` to `top`. With no joins, the empty axes to draw one on."""
+
+    labels: Sequence[str]
+    top: Decimal
+    joins: Sequence[Join] = ()
+    cut: Decimal | None = None
+    base: Decimal = Decimal(0)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Values against 1, 2, 3, ... With no values, the empty axes."""
+
+    x_name: str
+    y_name: str
+    length: int
+    values: Sequence[Decimal] = field(default_factory=tuple)
+
+
+Figure = Plot | Tree | Curve
+
+
+@dataclass(frozen=True)
+class Beside:
+    """Blocks with a figure to their right, or below them where they are too wide."""
+
+    blocks: Sequence[Text | Line | Table]
+    figure: Figure | None
+
+
+Block = Text | Line | Table | Figure | Beside

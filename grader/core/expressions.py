@@ -1,0 +1,117 @@
+"""Numbers as people type them: 7,6 or 7'6, 38/5, √10, 38/5 = 7.6. Nothing is executed."""
+
+import re
+from decimal import Decimal
+
+from grader.core import limits
+from grader.core.errors import Unreadable, excerpt
+from grader.core.messages import say
+
+_SIGNS = str.maketrans(
+    dict.fromkeys("−–—‐‑‒﹣－⁻", "-")
+    | dict.fromkeys("×·∙⋅", "*")
+    | dict.fromkeys("÷⁄∕", "/")
+    | dict.fromkeys("’‘´`′", "'")
+    | dict.fromkeys("≈≃≅~", "=")
+    | {"²": "^2", "³": "^3", "½": " 1/2", "⅓": " 1/3", "⅔": " 2/3", "¼": " 1/4", "¾": " 3/4", "…": ""}
+)
+_PLAIN = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,2})?")
+_ROOT = re.compile(r"sqrt|ra[ií]z(?: cuadrada)?(?: de)?|root")
+_TOKEN = re.compile(r"[0-9.,']+(?:e[-+]?[0-9]{1,3})?|\*\*|\S")
+_MIXED = re.compile(r"(-?)([0-9]+) +([0-9]+/[0-9]+)")
+_MAYBE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_THOUSANDS = re.compile(r"([1-9][0-9]{0,2}([.,])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,']([0-9]+))?")
+_LARGEST_POWER = 9
+
+
+class MaybeThousands(Decimal):
+    """Text such as "1,234": read as a decimal, though its writer may have meant a thousand times as much."""
+
+
+def parse_number(raw: object) -> Decimal:
+    if isinstance(raw, bool) or not isinstance(raw, Decimal | int | float | str):
+        raise Unreadable(say("input.not_number", found=excerpt(raw)))
+    try:
+        value = _parse_text(raw) if isinstance(raw, str) else Decimal(repr(raw) if isinstance(raw, float) else raw)
+    except (ArithmeticError, IndexError):
+        raise Unreadable(say("input.not_number", found=excerpt(raw))) from None
+    if not value.is_finite() or value.copy_abs() > limits.MAGNITUDE:
+        raise Unreadable(say("input.not_finite", found=excerpt(raw)))
+    return value if isinstance(value, MaybeThousands) else +value
+
+
+def _parse_text(raw: str) -> Decimal:
+    if _PLAIN.fullmatch(raw):
+        return Decimal(raw)
+    text = " ".join(raw.translate(_SIGNS).lower().split()).removesuffix("...")
+    if len(text) > limits.EXPRESSION_LENGTH:
+        raise Unreadable(say("input.long_number", limit=limits.EXPRESSION_LENGTH))
+    sides = [side.strip() for side in _ROOT.sub("√", text).split("=")]
+    if len(sides) > 1 and re.fullmatch(r"([a-z]\w*)?", sides[0]):  # "SSE = 4", "≈ 7.6"
+        del sides[0]
+    if len(sides) == 1 and _MAYBE_THOUSANDS.fullmatch(sides[0]):
+        return MaybeThousands(sides[0].replace(",", "."))
+    first, *others = (_Reader(side).whole() for side in sides)
+    for other in others:  # each later side must be the first one, rounded
+        if abs(other - first) >= Decimal(1).scaleb(max(int(other.as_tuple().exponent), -limits.DECIMALS)):
+            raise Unreadable(say("input.two_values", found=excerpt(raw)))
+    return first
+
+
+def _literal(token: str) -> Decimal:
+    if sum(map(token.count, ".,'")) > 1 and (grouped := _THOUSANDS.fullmatch(token)):
+        return Decimal(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
+    if token[0] not in "0123456789.,":
+        raise ArithmeticError
+    return Decimal(token.replace(",", ".").replace("'", "."))
+
+
+class _Reader:
+    """Recursive descent over + - * / ^ √ and brackets. Bad syntax is an ArithmeticError or an IndexError."""
+
+    def __init__(self, text: str) -> None:
+        if mixed := _MIXED.fullmatch(text):
+            text = mixed.expand(r"\1(\2+\3)")
+        self.tokens = _TOKEN.findall(text)[::-1]
+
+    def whole(self) -> Decimal:
+        value = self._sum()
+        if self.tokens:
+            raise ArithmeticError
+        return value
+
+    def _take(self, *wanted: str) -> str | None:
+        return self.tokens.pop() if self.tokens and self.tokens[-1] in wanted else None
+
+    def _sum(self) -> Decimal:
+        value = self._product()
+        while sign := self._take("+", "-"):
+            value = value + self._product() if sign == "+" else value - self._product()
+        return value
+
+    def _product(self) -> Decimal:
+        value = self._power()
+        while (sign := self._take("*", "/")) or self.tokens[-1:] == ["√"]:
+            value = value / self._power() if sign == "/" else value * self._power()
+        return value
+
+    def _power(self) -> Decimal:
+        if sign := self._take("+", "-"):
+            return self._power() if sign == "+" else -self._power()
+        base = self._atom()
+        if not self._take("^", "**"):
+            return base
+        exponent = self._power()
+        if abs(exponent) > _LARGEST_POWER:
+            raise ArithmeticError
+        return base**exponent
+
+    def _atom(self) -> Decimal:
+        if self._take("√"):
+            return self._atom().sqrt()
+        if not self._take("("):
+            return _literal(self.tokens.pop())
+        value = self._sum()
+        if not self._take(")"):
+            raise ArithmeticError
+        return value

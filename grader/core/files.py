@@ -1,0 +1,83 @@
+"""Reading users' files within limits, and writing ours whole or not at all."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from grader.core import limits
+from grader.core.errors import GraderError, Unreadable
+from grader.core.messages import say
+
+PARTIAL_SUFFIX = ".partial"
+_SAFE = re.compile(r"[a-z0-9][a-z0-9_@.+-]{0,58}[a-z0-9]|[a-z0-9]|[0-9A-Z][0-9A-Z_-]{0,59}")
+_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])(\..*)?", re.IGNORECASE)
+
+
+def too_large(limit: int) -> Unreadable:
+    return Unreadable(say("input.too_large", limit=limit // limits.MEGABYTE))
+
+
+def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except FileNotFoundError:
+        raise Unreadable(say("input.no_file")) from None
+    except OSError as error:
+        raise Unreadable(say("input.cannot_read", cause=error.strerror)) from None
+    if len(data) > limit:
+        raise too_large(limit)
+    return data
+
+
+def decode(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # Among all encodings the library turns ñ into ń, and its guess at how noisy text looks prefers mojibake to
+    # "(−1,5; 2)". With these three and a one-character sample, the first that decodes the whole file wins.
+    match = from_bytes(data, steps=1, chunk_size=1, threshold=10, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise Unreadable(say("input.not_text"))
+    return str(match)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` once it is complete."""
+    scratch = path.with_name(f".{path.name}{PARTIAL_SUFFIX}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except PermissionError:
+        raise GraderError(say("input.locked", path=path)) from None
+    except OSError as error:
+        raise GraderError(say("input.cannot_write", path=path, cause=error.strerror)) from None
+
+
+def write(path: Path, content: str | bytes, *, durable: bool = False) -> None:
+    """`durable` is for records that cannot be made again: they reach the disk before they replace the old ones."""
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        file.write(content.encode("utf-8", "replace") if isinstance(content, str) else content)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def digest(data: str | bytes) -> str:
+    return hashlib.sha256(data.encode("utf-8", "replace") if isinstance(data, str) else data).hexdigest()
+
+
+def safe_name(text: str, taken: set[str]) -> str:
+    """A file name for `text` that is legal everywhere and, ignoring case, is not among `taken`, to which it is added."""
+    name = text
+    if not _SAFE.fullmatch(text) or _DEVICE.fullmatch(text) or text.lower() in taken:
+        name = f"{re.sub(r'[^A-Za-z0-9@-]+', '_', text).strip('_-@')[:40] or 'id'}~{digest(text)[:8]}"
+    taken.add(name.lower())
+    return name

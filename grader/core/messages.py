@@ -1,0 +1,142 @@
+"""Text without a language (`Message`), and what turns it and its values into Spanish or English (`Voice`)."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+import tomli
+
+from grader.core.numbers import closed_form, rounded, same
+
+Language = Literal["es", "en"]
+LANGUAGES: tuple[Language, ...] = ("es", "en")
+
+# The wheel carries the templates inside the package; a checkout has them beside it.
+_PACKAGE = Path(__file__).parents[1]
+TEMPLATES = next(path for root in (_PACKAGE, _PACKAGE.parent) if (path := root / "exercise_templates").is_dir())
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+LINE_BREAK = "\n"
+_DIGITS = re.compile(r"([0-9]+)")
+
+
+@dataclass(frozen=True)
+class Message:
+    """`key` is "file.entry" under exercise_templates/wording; `values` fill its {placeholders}."""
+
+    key: str
+    values: tuple[tuple[str, object], ...] = ()
+
+
+def say(key: str, /, **values: object) -> Message:
+    return Message(key, tuple(values.items()))
+
+
+@dataclass(frozen=True)
+class Exact:
+    """A number or point to print with its closed form: 38/5 = 7.6."""
+
+    value: Decimal | tuple[Decimal, ...]
+
+
+@dataclass(frozen=True)
+class Joined:
+    separator: str
+    items: Sequence[object]
+
+
+def lines(items: Sequence[object]) -> Joined:
+    """Values that go on separate lines, where there is room."""
+    return Joined(LINE_BREAK, items)
+
+
+@cache
+def catalogue(namespace: str) -> dict[str, dict[str, str]]:
+    """The entries of one wording file, each with its text by language."""
+    return tomli.loads((TEMPLATES / "wording" / f"{namespace}.toml").read_text(encoding="utf-8"))
+
+
+def system_language() -> Language:
+    setting = next(filter(None, map(os.environ.get, ("GRADER_LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))), "")
+    return "es" if setting.lower().startswith("es") else "en"
+
+
+@lru_cache(maxsize=4096)
+def _natural(label: str) -> list[str | int]:
+    return [int(part) if index % 2 else part for index, part in enumerate(_DIGITS.split(label))]
+
+
+def in_order(labels: Iterable[str]) -> list[str]:
+    """Labels as a person would list them: D2 before D10."""
+    return sorted(labels, key=_natural)
+
+
+@dataclass(frozen=True)
+class Voice:
+    language: Language = "en"
+    decimals: int = 2
+    wording: Mapping[str, str] = field(default_factory=dict, hash=False)  # the instructor's own, by key
+
+    def at(self, decimals: int) -> "Voice":
+        return replace(self, decimals=decimals)
+
+    def say(self, key: str, /, **values: object) -> str:
+        return self(say(key, **values))
+
+    def __call__(self, value: Any) -> str:
+        """Print a value: a tuple is a point, a frozenset a group of labels, and a list a series of anything."""
+        if isinstance(value, str):
+            return value
+        if isinstance(value, Decimal):
+            return self.number(value)
+        if isinstance(value, Message):
+            return self._message(value)
+        if isinstance(value, frozenset):
+            return "{" + ", ".join(in_order(value)) + "}"
+        if isinstance(value, tuple):
+            return self._point([self(coordinate) for coordinate in value])
+        if isinstance(value, list):
+            numeric = any(isinstance(item, Decimal | tuple | Exact) for item in value)
+            return (self._separator if numeric else ", ").join(map(self, value)) or "—"
+        if isinstance(value, Joined):
+            return value.separator.join(map(self, value.items))
+        if isinstance(value, Exact):
+            return self._exact(value.value)
+        return "—" if value is None else str(value)
+
+    def number(self, value: Decimal) -> str:
+        text = f"{rounded(value, self.decimals):f}"
+        text = text.rstrip("0").rstrip(".") if "." in text else text
+        return "0" if text == "-0" else self._signs(text)
+
+    def _signs(self, text: str) -> str:
+        text = text.replace("-", "−")
+        return text.replace(".", ",") if self.language == "es" else text
+
+    @property
+    def _separator(self) -> str:
+        return "; " if self.language == "es" else ", "
+
+    def _point(self, coordinates: list[str]) -> str:
+        return coordinates[0] if len(coordinates) == 1 else f"({self._separator.join(coordinates)})"
+
+    def _exact(self, value: Decimal | tuple[Decimal, ...]) -> str:
+        coordinates = value if isinstance(value, tuple) else (value,)
+        forms = [closed_form(coordinate) for coordinate in coordinates]
+        if not any(forms):
+            return self(value)
+        closed = self._point([self._signs(form) if form else self(x) for form, x in zip(forms, coordinates)])
+        sign = "=" if all(same(x, rounded(x, self.decimals)) for x in coordinates) else "≈"
+        return f"{closed} {sign} {self(value)}"
+
+    def _message(self, message: Message) -> str:
+        namespace, _, entry = message.key.partition(".")
+        text = self.wording.get(message.key) or catalogue(namespace)[entry][self.language]
+        if not message.values:
+            return text
+        values = dict(message.values)
+        return PLACEHOLDER.sub(lambda match: self(values[match[1]]), text)

@@ -1,0 +1,1 @@
+"""Exercises: the step model, what kinds share, and the kinds themselves."""

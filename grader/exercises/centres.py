@@ -1,0 +1,116 @@
+"""What the kinds built on centroids share: their misconceptions and their tables of working."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from grader.algorithms import kmeans
+from grader.algorithms.geometry import Metric, Points, distance, mean, squared
+from grader.algorithms.kmeans import Iteration, Rules
+from grader.core.blocks import Beside, Block, Table, Text
+from grader.core.messages import Exact, Joined, in_order, say
+from grader.core.numbers import EXACT, Arithmetic, Group, Point, least, rounded, total, unit
+from grader.exercises.givens import members, plot, shortened
+from grader.exercises.steps import Misconception, Step, Work
+
+_TERMS_SHOWN = 8
+
+
+def mistake(id: str, **changes: object) -> Misconception:
+    return Misconception(id, say(f"centres.{id}"), changes)
+
+
+MEDIAN = mistake("median-centroid", centre="median")
+STOPPED_EARLY = mistake("stopped-early", max_iterations=1)
+SSE_MISTAKES = (
+    mistake("unsquared-sse", squares=False),
+    mistake("mean-sse", divide_by="all"),
+    mistake("mean-sse", divide_by="cluster"),
+    mistake("mean-sse", divide_by="k"),
+)
+
+
+def centroid_name(index: int) -> str:
+    return f"c{index + 1}"
+
+
+def named_centroids(centroids: Sequence[Point]) -> Joined:
+    return Joined(";  ", [Joined("\u00a0=\u00a0", [centroid_name(n), point]) for n, point in enumerate(centroids)])
+
+
+def about_means(points: Points, clusters: Sequence[Group]) -> Iteration:
+    filled = [cluster for cluster in clusters if cluster]
+    return Iteration(filled, [mean([points[label] for label in cluster]) for cluster in filled])
+
+
+def unrounded(state: Iteration, decimals: int) -> Iteration:
+    """A wrong 4.33 in a cluster of three probably stands for 13/3, which the student may have kept."""
+
+    def restore(value: Decimal, size: int) -> Decimal:
+        fraction = rounded(value * size, 0) / size if size else value
+        return fraction if abs(fraction - value) < unit(decimals) else value
+
+    pairs = zip(state.clusters, state.centroids)
+    return Iteration(state.clusters, [tuple(restore(x, len(group)) for x in point) for group, point in pairs])
+
+
+def distances_beside_plot(points: Points, centroids: Sequence[Point], clusters: Sequence[Group], metric: Metric) -> Beside:
+    rows, marked = [], []
+    for label, point in points.items():
+        gaps = [distance(point, centroid, metric) for centroid in centroids]
+        home = next((n + 1 for n, cluster in enumerate(clusters) if label in cluster), None)
+        rows.append([label, *gaps, home])
+    shown = shortened(rows)
+    for index, row in enumerate(shown):
+        if gaps := [cell for cell in row if isinstance(cell, Decimal)]:
+            marked += [(index, column + 1) for column in least(gaps)]
+    heads = [say("centres.distance_to", centroid=centroid_name(n)) for n in range(len(centroids))]
+    table = Table([say("givens.point"), *heads, say("answers.cluster")], shown, widths=(3.8,), marked=marked)
+    return Beside([table], plot(points, groups=clusters, centroids=centroids))
+
+
+def _abridged(terms: Sequence[object]) -> Joined:
+    return Joined(" + ", terms if len(terms) <= _TERMS_SHOWN else [*terms[:3], "…", terms[-1]])
+
+
+def means_table(points: Points, state: Iteration) -> Table:
+    """How each centroid comes from its members' sums."""
+    rows = []
+    for index, (cluster, centroid) in enumerate(zip(state.clusters, state.centroids)):
+        sums = tuple(total(column) for column in zip(*(points[label] for label in cluster)))
+        quotient = Joined(" / ", [sums, len(cluster)]) if cluster else say("centres.keeps_centroid")
+        rows.append([centroid_name(index), members(cluster), quotient, Exact(centroid)])
+    heads = ["", say("answers.members"), say("centres.sum_over_size"), say("centres.centroid")]
+    return Table(heads, rows, widths=(2.5, 15, 11, 17))
+
+
+def sse_table(points: Points, state: Iteration) -> Table:
+    rows = []
+    for index, (cluster, centroid) in enumerate(zip(state.clusters, state.centroids)):
+        terms = [squared(points[label], centroid) for label in in_order(cluster)]
+        rows.append([index + 1, members(cluster), _abridged(terms), Exact(total(terms))])
+    heads = ["", say("answers.members"), say("centres.squared_distances"), say("centres.sum")]
+    return Table(heads, rows, widths=(2.5, 12, 22, 9))
+
+
+def run_table(trace: Sequence[Iteration], first: int = 1) -> Table:
+    """A whole run, an iteration to a row."""
+    rows = [[n, [members(c) for c in step.clusters], step.centroids] for n, step in enumerate(trace, first)]
+    heads = [say("centres.iteration"), say("centres.clusters"), say("centres.centroids")]
+    return Table(heads, shortened(rows), widths=(4.5, 19, 22))
+
+
+def run_step(work: Work, key: str, points: Points, start: list[Point], rules: Rules, **details: Any) -> Step[list[Group]]:
+    """A step that asks only where a whole run ends."""
+    forks = len(work.forks)
+    trace = kmeans.run(points, start, rules, work.choose)
+    tie = len(work.forks) > forks
+
+    def replay(way: Arithmetic) -> list[Group]:
+        cut = {label: tuple(map(way.inputs, point)) for label, point in points.items()}
+        return kmeans.run(cut, [tuple(map(way.inputs, centroid)) for centroid in start], rules)[-1].clusters
+
+    def working() -> list[Block]:
+        return [Text(say("centres.how_run")), run_table(trace), *([Text(say("hierarchy.tie"))] if tie else [])]
+
+    return work.step(key, trace[-1].clusters, also=[replay], tie=tie, working=working, **details)

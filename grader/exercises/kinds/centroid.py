@@ -1,0 +1,177 @@
+"""The centroids and SSE of given clusters; optionally, the mean against the median."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import cached_property
+from random import Random
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, model_validator
+
+from grader.algorithms import geometry, kmeans
+from grader.algorithms.kmeans import Iteration, Rules
+from grader.answers.numeric import MISSING, Number
+from grader.answers.tables import PerCluster
+from grader.core.blocks import Block, Line, Table, Text
+from grader.core.messages import Exact, Joined, Message, in_order, say
+from grader.core.models import invalid
+from grader.core.numbers import EXACT, Arithmetic, Group, total
+from grader.exercises import centres
+from grader.exercises.drawing import even_groups, grid_points, lettered, shuffled, span_for
+from grader.exercises.givens import GivenClusters, PointsProblem, check_partition, clusters_table, points_blocks
+from grader.exercises.problem import Kind, Settings
+from grader.exercises.steps import Misconception, Part, Step, Work
+
+
+class Centroid(PointsProblem):
+    clusters: Annotated[GivenClusters, Field(max_length=50)]
+    median: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_cluster_by_default(cls, data: Any) -> Any:
+        if isinstance(data, dict) and isinstance(data.get("points"), dict) and "clusters" not in map(str.lower, data):
+            return data | {"clusters": [list(data["points"])]}
+        return data
+
+    def check(self) -> None:
+        check_partition("clusters", self.clusters, self.points)
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        return [frozenset(cluster) for cluster in self.clusters]
+
+    def make_parts(self) -> dict[str, Part]:
+        k, number = len(self.clusters), Number(self.precision)
+        parts = {
+            "centroids": Part(say("centres.centroids"), PerCluster(self.point_type, k), 3),
+            "sse_by_cluster": Part(say("centroid.sse_by_cluster"), PerCluster(number, k), 3),
+            "sse": Part(say("centroid.total_sse"), number, 2),
+        }
+        if self.median:
+            parts["medians"] = Part(say("centroid.medians"), PerCluster(self.point_type, k), 2)
+            for key in ("sse_median", "absolute_mean", "absolute_median"):
+                parts[key] = Part(say(f"centroid.{key}"), number, 2)
+        return parts
+
+    def statement(self) -> Sequence[Block]:
+        tasks = [Text(say("centroid.task")), *([Text(say("centroid.task_median"))] if self.median else [])]
+        return [*tasks, points_blocks(self.points, [clusters_table(self.groups)], groups=self.groups)]
+
+    def conventions(self) -> Sequence[Message]:
+        return [say("centres.rule_sse"), *([say("centroid.rule_median")] if self.median else [])]
+
+    def misconceptions(self) -> Sequence[Misconception]:
+        return [centres.MEDIAN, *centres.SSE_MISTAKES]
+
+    def _centres(self, rules: Rules) -> Iteration:
+        return Iteration(self.groups, [kmeans.centre(self.points, group, (), rules) for group in self.groups])
+
+    def work(self, work: Work) -> None:
+        rules = work.under(Rules())
+        right = self._centres(rules)
+        working = [Text(say("centres.how_mean")), centres.means_table(self.points, right)]
+        centroids = work.step("centroids", right.centroids, working=lambda: working)
+        state = Iteration(self.groups, work.take(centroids))
+        self._sums(work, rules, state, centroids)
+        if self.median:
+            self._against_median(work, state, centroids)
+
+    def _sums(self, work: Work, rules: Rules, state: Iteration, centroids: Step[Any]) -> None:
+        kept = centres.unrounded(state, self.precision)
+
+        def sums(way: Arithmetic, state: Iteration = state) -> list[Decimal]:
+            return [kmeans.cluster_sse(self.points, *pair, rules, way) for pair in zip(state.clusters, state.centroids)]
+
+        each, whole = work.given("sse_by_cluster"), work.given("sse")
+        if len(self.groups) == 1:  # the two answers are one number, and writing it once is enough
+            each = [whole] if each is None and isinstance(whole, Decimal) else each
+            whole = each[0] if whole is None and isinstance(each, list) else whole
+        by_cluster = work.step(
+            "sse_by_cluster",
+            sums(EXACT),
+            given=each,
+            needs=[centroids],
+            replay=sums,
+            also=[lambda way: sums(way, kept)],
+            working=lambda: [Text(say("centres.how_sse")), centres.sse_table(self.points, state)],
+        )
+        own = work.take(by_cluster)
+
+        def added(way: Arithmetic) -> Decimal:
+            terms = [new if mine == old else mine for mine, old, new in zip(own, by_cluster.value, sums(way))]
+            return kmeans.add_up([way.terms(term) for term in terms], len(self.points), rules)
+
+        as_written = each if isinstance(each, list) and MISSING not in each else own
+        step = work.step(
+            "sse",
+            kmeans.add_up(own, len(self.points), rules),
+            given=whole,
+            needs=[centroids, by_cluster],
+            replay=added,
+            also=[
+                lambda _: kmeans.add_up(as_written, len(self.points), rules),
+                lambda way: kmeans.sse(self.points, kept, rules, way),
+            ],
+            working=lambda: [
+                Text(say("centroid.how_total")),
+                Line(say("centres.sse_is", sse=Joined(" = ", [Joined(" + ", own), Exact(total(own))][len(own) == 1 :]))),
+            ],
+        )
+        work.take(step)
+
+    def _against_median(self, work: Work, means: Iteration, centroids: Step[Any]) -> None:
+        right = self._centres(Rules(centre="median"))
+        found = work.step("medians", right.centroids, working=lambda: [Text(say("centroid.how_median"))])
+        medians = Iteration(self.groups, work.take(found))
+        step = work.step(
+            "sse_median",
+            kmeans.sse(self.points, medians, Rules()),
+            needs=[found],
+            replay=lambda way: kmeans.sse(self.points, medians, Rules(), way),
+            working=lambda: [Text(say("centroid.how_sse_median")), centres.sse_table(self.points, medians)],
+        )
+        work.take(step)
+        self._absolute(work, "absolute_mean", means, centroids)
+        self._absolute(work, "absolute_median", medians, found)
+
+    def _absolute(self, work: Work, key: str, state: Iteration, source: Step[Any]) -> None:
+        def terms(way: Arithmetic) -> dict[str, Decimal]:
+            return {
+                label: way.terms(geometry.distance(self.points[label], tuple(map(way.inputs, centre)), "manhattan"))
+                for cluster, centre in zip(state.clusters, state.centroids)
+                for label in in_order(cluster)
+            }
+
+        def added(way: Arithmetic) -> Decimal:
+            return total(list(terms(way).values()))
+
+        exact = terms(EXACT)
+        table = Table(["", *exact, "∑"], [["|d|", *exact.values(), added(EXACT)]])
+        working = [Text(say(f"centroid.how_{key}")), table]
+        work.take(work.step(key, added(EXACT), needs=[source], replay=added, working=lambda: working))
+
+
+class CentroidSettings(Settings):
+    k: int = Field(2, ge=1, le=4)
+    points: int = Field(default_factory=lambda given: max(5, 3 * given["k"] + 1), ge=3, le=20)
+    dimensions: Literal[1, 2] = 2
+    median: bool = False
+
+    @model_validator(mode="after")
+    def _check(self) -> "CentroidSettings":
+        if self.points < 3 * self.k:
+            raise invalid("points", say("givens.too_few_points", found=self.points, least=3 * self.k))
+        return self
+
+    def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
+        while True:
+            # Cutting along one axis keeps each cluster together.
+            axis, sign = rng.randrange(self.dimensions), rng.choice([1, -1])
+            found = grid_points(self.points, self.dimensions, span_for(self.points, self.dimensions), rng)
+            points = lettered(found)
+            clusters = even_groups(sorted(points, key=lambda label: sign * points[label][axis]), self.k)
+            yield {"points": points, "clusters": shuffled(clusters, rng), "median": self.median}
+
+
+KIND = Kind("centroid", Centroid, CentroidSettings)

@@ -1,0 +1,71 @@
+"""Growing clusters and strays on a grid."""
+
+import math
+from collections.abc import Iterator
+from itertools import product
+from random import Random
+
+from grader.algorithms.geometry import Metric
+from grader.exercises.drawing import shuffled
+
+Cell = tuple[int, int]
+_BLOB_TRIES = 3000
+
+
+class Grid:
+    """Whole-number cells, `step` apart in the problem's units."""
+
+    def __init__(self, eps: float, needed: int, dimensions: int, metric: Metric, clear: float) -> None:
+        """A core point has `needed` others around it, and no pair may come within `clear` of Eps."""
+        self.needed = needed
+        self.step = 1 if eps > 1.47 else 0.5 if eps > 0.76 else 0.1
+        self.reach = int(eps / self.step)
+        span = range(-self.reach - 1, self.reach + 2)
+        offsets = [cell for cell in product(span, span if dimensions == 2 else [0]) if any(cell)]
+        lengths = {
+            "euclidean": {cell: math.hypot(*cell) * self.step for cell in offsets},
+            "manhattan": {cell: sum(map(abs, cell)) * self.step for cell in offsets},
+        }
+        self.near = [cell for cell, length in lengths[metric].items() if length <= eps - clear]
+        self._near = set(self.near)
+        self._unfair = {(0, 0)} | {cell for cell, length in lengths[metric].items() if abs(length - eps) < clear}
+        self.metric_shows = any(
+            (lengths["euclidean"][cell] <= eps) != (lengths["manhattan"][cell] <= eps)
+            for cell in offsets
+            if cell not in self._unfair
+        )
+
+    def _neighbours(self, cell: Cell, cells: list[Cell]) -> list[Cell]:
+        return [other for other in cells if (other[0] - cell[0], other[1] - cell[1]) in self._near]
+
+    def _is_fair(self, cell: Cell, cells: list[Cell]) -> bool:
+        return not any((other[0] - cell[0], other[1] - cell[1]) in self._unfair for other in cells)
+
+    def apart(self, cells: list[Cell], others: list[Cell]) -> bool:
+        return all(self._is_fair(cell, others) and not self._neighbours(cell, others) for cell in cells)
+
+    def blobs(self, size: int, rng: Random) -> Iterator[tuple[list[Cell], int]]:
+        """Random sets that are exactly one cluster, with their number of border points."""
+        for _ in range(_BLOB_TRIES if self.near else 0):
+            cells = [(0, 0)]
+            for _ in range(4 * size):
+                (x, y), (dx, dy) = rng.choice(cells), rng.choice(self.near)
+                if len(cells) < size and self._is_fair((x + dx, y + dy), cells):
+                    cells.append((x + dx, y + dy))
+            near = {cell: self._neighbours(cell, cells) for cell in cells}
+            core = [cell for cell in cells if len(near[cell]) >= self.needed]
+            reached = core[:1]
+            for cell in reached:
+                reached += [other for other in near[cell] if other not in reached] if cell in core else []
+            if len(reached) == size and (len(core) < size or self.needed < 2):
+                yield cells, size - len(core)
+
+    def stray_beside(self, blob: list[Cell], rng: Random) -> list[Cell]:
+        """Places for a noise point whose only neighbours are border points that stay border points."""
+        loose = [cell for cell in blob if len(self._neighbours(cell, blob)) < self.needed - 1]
+        places = sorted({(x + dx, y + dy) for x, y in loose for dx, dy in self.near})
+        return [
+            place
+            for place in shuffled(places, rng)
+            if self._is_fair(place, blob) and set(self._neighbours(place, blob)) <= set(loose)
+        ]

@@ -1,0 +1,130 @@
+"""Drawing DBSCAN problems: dense blobs set apart on a grid, plus strays. Uniform points almost never give a fair one."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import cache
+from itertools import product
+from random import Random
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from grader.algorithms.dbscan import Boundary
+from grader.algorithms.geometry import Metric
+from grader.core.messages import say
+from grader.core.models import Num, invalid, not_allowed
+from grader.exercises.drawing import lettered, shuffled
+from grader.exercises.givens import rounded_matrix
+from grader.exercises.kinds.dbscan.grid import Cell, Grid
+from grader.exercises.problem import Settings
+
+_TRIES = 600
+_SPARE_BOXES = 2
+_LARGEST_EPS = 8
+
+
+def _usual_points(given: dict[str, Any]) -> int:
+    return int(given["clusters"] * (given["min_pts"] - given["counts_self"] + 2) + given["noise"])
+
+
+def _usual_eps(given: dict[str, Any]) -> Decimal:
+    needed = given["min_pts"] - given["counts_self"]
+    if given["dimensions"] == 1:
+        return Decimal(needed) + Decimal("0.5")
+    return Decimal("1.5" if given["metric"] == "euclidean" and needed <= 3 else "2.5")
+
+
+class DbscanSettings(Settings):
+    clusters: int = Field(2, ge=1, le=4)
+    noise: int = Field(2, ge=2, le=6)
+    min_pts: int = Field(4, ge=2, le=7)
+    data: Literal["points", "distances"] = "points"
+    dimensions: Literal[1, 2] = 2
+    metric: Metric = "euclidean"
+    boundary: Boundary = "inclusive"
+    counts_self: bool = True
+    points: int = Field(default_factory=_usual_points, ge=5, le=24, validate_default=True)
+    eps: Num = Field(default_factory=_usual_eps)
+
+    @property
+    def needed(self) -> int:
+        """The other points that a core point has around it."""
+        return self.min_pts - self.counts_self
+
+    @model_validator(mode="after")
+    def _check(self) -> "DbscanSettings":
+        if not Decimal("0.2") <= self.eps <= _LARGEST_EPS:
+            raise not_allowed("eps", self.eps, f"0.2 … {_LARGEST_EPS}")
+        least = self.clusters * (self.needed + 1) + self.noise
+        if self.points < least:
+            raise invalid("points", say("givens.too_few_points", found=self.points, least=least))
+        return self
+
+    def cannot_show(self) -> set[str]:
+        grid = _grid(self)
+        hidden = {"eps-boundary"}
+        if self.needed < 3:
+            hidden |= {"border-chaining"} | ({"border-as-noise"} if self.needed < 2 else set())
+        return hidden if grid.metric_shows else hidden | {"wrong-metric"}
+
+    def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
+        grid, members = _grid(self), self.points - self.noise
+        sizes = [(members + n) // self.clusters for n in range(self.clusters)]
+        if not all(_usual_borders(self, size) is not None for size in sizes):
+            return
+        for _ in range(_TRIES):
+            cells = self._lay_out(grid, sizes, rng)
+            if not cells:
+                continue
+            found = [[round(c * grid.step, 1) for c in cell[: self.dimensions]] for cell in shuffled(cells, rng)]
+            data: dict[str, Any] = {"points": lettered(found), "metric": self.metric}
+            if self.data == "distances":
+                data = {"labels": list(lettered(found)), "distances": rounded_matrix(found, self.metric)}
+            yield data | {
+                "eps": self.eps,
+                "min_pts": self.min_pts,
+                "boundary": self.boundary,
+                "counts_self": self.counts_self,
+                "rows": self.clusters + _SPARE_BOXES,
+            }
+
+    def _lay_out(self, grid: Grid, sizes: list[int], rng: Random) -> list[Cell] | None:
+        extent = grid.reach * self.points + 4 if self.dimensions == 1 else round((grid.reach + 1.6) * math.sqrt(self.points))
+
+        def anywhere() -> Cell:
+            return rng.randint(0, extent), rng.randint(0, extent) if self.dimensions == 2 else 0
+
+        def fits(cells: list[Cell]) -> bool:
+            return all(0 <= x <= extent and 0 <= y <= extent for x, y in cells) and grid.apart(cells, placed)
+
+        placed: list[Cell] = []
+        for n, size in enumerate(sizes):
+            wanted = _usual_borders(self, size)
+            blob = next((cells for cells, borders in grid.blobs(size, rng) if borders == wanted), [])
+            blob = blob + grid.stray_beside(blob, rng)[:1] if n == 0 and self.needed >= 3 else blob
+            moves = ([(x + dx, y + dy) for x, y in blob] for dx, dy in (anywhere() for _ in range(60)))
+            placed += next(filter(fits, moves), [])
+        for _ in range(self.noise - (self.needed >= 3)):
+            placed += next(filter(fits, ([anywhere()] for _ in range(60))), [])
+        return placed if len(placed) == self.points else None
+
+
+@cache
+def _grid(settings: DbscanSettings) -> Grid:
+    clear = 0.051 if settings.data == "distances" or settings.decimals == 1 else 0.011  # more than rounding moves
+    return Grid(float(settings.eps), settings.needed, settings.dimensions, settings.metric, clear)
+
+
+@cache
+def _usual_borders(settings: DbscanSettings, size: int) -> int | None:
+    """The commonest number of border points in a blob of this size. Every student gets that many: equal work."""
+    grid, rng, counts = _grid(settings), Random(0), Counter[int]()
+    for blob, borders in grid.blobs(size, rng):
+        counts[borders] += settings.needed < 3 or bool(grid.stray_beside(blob, rng))
+        if counts.total() == 60:
+            break
+    # A lone core point would make the exercise trivial.
+    usual = [borders for borders, count in counts.most_common() if count]
+    return next((borders for borders in usual if size - borders > 1), next(iter(usual), None))

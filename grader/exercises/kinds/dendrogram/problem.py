@@ -1,0 +1,95 @@
+"""What a dendrogram problem gives and asks."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from grader.algorithms.linkage import Linkage, run
+from grader.answers.groups import LabelSet
+from grader.answers.numeric import Number
+from grader.answers.tables import PerLabel, Record, Rows
+from grader.core.blocks import Block, Join, Line, Text
+from grader.core.messages import Message, say
+from grader.core.models import invalid
+from grader.exercises.hierarchy import ROWS_WEIGHT, Hierarchy
+from grader.exercises.kinds.dendrogram.walk import Walk
+from grader.exercises.steps import Misconception, Part, Work
+
+GEOMETRIC = ("centroid", "ward")
+
+
+class Dendrogram(Hierarchy):
+    linkage: Linkage
+    update: bool = False
+    read_tree: bool = False
+
+    def check(self) -> None:
+        super().check()
+        if self.linkage in GEOMETRIC and (self.similarities or self.metric != "euclidean"):
+            raise invalid("linkage", say("dendrogram.needs_euclidean", linkage=self.linkage))
+        if self.read_tree and not self.cut:
+            raise invalid("cut", say("input.missing_key"))
+        if self.update and len(self.names.names) < 3:
+            raise invalid("update", say("givens.too_few_points", found=2, least=3))
+
+    def key_joins(self) -> Sequence[Join]:
+        return run(self.matrix, self.linkage).joins
+
+    @property
+    def measure(self) -> str:
+        return "similarity" if self.similarities else "distance"
+
+    def make_parts(self) -> dict[str, Part]:
+        if self.read_tree:
+            return self.cut_part()
+        number = Number(self.precision)
+        merge = Record(
+            {"members": (say("dendrogram.members"), LabelSet(self.names)), "height": (say("hierarchy.height"), number)}
+        )
+        rows = Rows(merge, len(self.names.names) - 1, say("dendrogram.merge"))
+        parts = {"merges": Part(say("dendrogram.merges"), rows, ROWS_WEIGHT)}
+        if self.update:
+            parts["updated"] = Part(say(f"dendrogram.updated_{self.measure}"), PerLabel(number, self.names), 3)
+        return parts | self.cut_part()
+
+    def statement(self) -> Sequence[Block]:
+        cut = [*self.cut_task(), *map(Line, self.cut_line())]
+        name = say(f"dendrogram.{self.linkage}")
+        if self.read_tree:
+            return [Text(say("dendrogram.task_read", linkage=name)), *cut, self.tree(self.key_joins())]
+        source = "points" if self.points else self.measure
+        tasks = [Text(say(f"dendrogram.task_{source}", linkage=name))]
+        tasks += [Text(say("dendrogram.task_update"))] if self.update else []
+        return [*tasks, *cut, *self.given_blocks()]
+
+    def axes(self) -> Sequence[Block]:
+        reach = (Decimal(len(self.names.names)) / 2).sqrt() if self.linkage == "ward" else Decimal(1)
+        return [] if self.read_tree else [self.tree([], reach=reach)]
+
+    def conventions(self) -> Sequence[Message]:
+        if self.read_tree:
+            return self.cut_rules()
+        suffix = "_similarity" if self.similarities else ""
+        return [*self.metric_rules(), say(f"dendrogram.rule_{self.linkage}{suffix}"), *self.cut_rules()]
+
+    def misconceptions(self) -> Sequence[Misconception]:
+        if self.read_tree:
+            return []
+        others = [name for name in ("single", "complete", "average") if name != self.linkage]
+        found = [
+            Misconception("wrong-linkage", say("dendrogram.wrong-linkage", linkage=say(f"dendrogram.{n}")), {"linkage": n})
+            for n in others
+        ]
+        if self.linkage == "average":
+            found.append(Misconception("average-of-averages", say("dendrogram.average-of-averages"), {"linkage": "weighted"}))
+        return [
+            *found,
+            Misconception("merged-farthest", say("dendrogram.merged-farthest"), {"farthest": True}),
+            Misconception("summed-heights", say("dendrogram.summed-heights"), {"stacked_on": "previous"}),
+            Misconception("summed-heights", say("dendrogram.summed-heights"), {"stacked_on": "children"}),
+        ]
+
+    def work(self, work: Work) -> None:
+        if self.read_tree:
+            self.cut_step(work, self.key_joins(), [])
+        else:
+            Walk(self, work).run()

@@ -1,0 +1,193 @@
+"""The steps of agglomerative clustering."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any, Literal, cast
+
+from grader.algorithms import geometry
+from grader.algorithms.linkage import Agglomeration, Linkage
+from grader.answers.base import Verdict
+from grader.answers.numeric import Number
+from grader.answers.tables import Rows
+from grader.core.blocks import Beside, Block, Join, Line, Text
+from grader.core.messages import Exact, in_order, say
+from grader.core.numbers import ZERO, Arithmetic, Group, hand_arithmetics, unit
+from grader.exercises.givens import members, triangle
+from grader.exercises.kinds.dendrogram.rows import Pending, Pick, Row
+from grader.exercises.steps import Step, Work
+
+if TYPE_CHECKING:
+    from grader.exercises.kinds.dendrogram.problem import Dendrogram
+
+Merge = dict[str, Any]
+_LARGEST_MATRIX = 12
+_ROUNDING_REACH = 3  # units in the last decimal within which rounding could swap two distances
+
+
+@dataclass(frozen=True)
+class Rules:
+    linkage: Linkage
+    farthest: bool = False
+    stacked_on: Literal["nothing", "previous", "children"] = "nothing"
+
+
+class Walk:
+    def __init__(self, problem: "Dendrogram", work: Work) -> None:
+        self.problem, self.work, self.shown = problem, work, problem.shown
+        self.rules = work.under(Rules(problem.linkage))
+        self.state = Agglomeration(problem.matrix, self.rules.linkage, farthest=self.rules.farthest)
+        self.record, self.number = cast(Rows, problem.parts["merges"].shape).record, Number(problem.precision)
+        self.tree: list[Join] = []  # with the student's heights where they are wrong
+        self.amended: dict[Group, Decimal] = {}  # the student's wrong distances from the first merged cluster
+        self.replays: dict[Arithmetic, Agglomeration] = {}
+
+    def run(self) -> None:
+        problem, work = self.problem, self.work
+        cut = work.given("clusters") if problem.cut else None
+        given = [self.record.read(raw) for raw in work.rows("merges")]
+        pending = Pending(given, len(problem.matrix) - 1, work, cut if isinstance(cut, list) else [])
+        merges: list[tuple[Pick, Step[Merge]]] = []
+        while len(self.state.clusters) > 1:
+            pick = pending.pick(self.state, self._is_legal)
+            merges.append((pick, self._merge(pick, pending.rows)))
+            if problem.update and len(merges) == 1:
+                self._update()
+        if work.following:
+            self._note_faults(merges, pending)
+        position = [pick.row.index if pick.row else n - 0.5 for n, (pick, _) in enumerate(merges)]
+        as_ordered = [join for _, join in sorted(zip(position, self.tree), key=lambda pair: pair[0])]
+        as_rounded = [self._as_written(join, step) for join, (_, step) in zip(self.tree, merges)]
+        problem.cut_step(work, self.tree, list(work.steps), as_ordered, as_rounded)
+
+    def _as_written(self, join: Join, step: Step[Merge]) -> Join:
+        return replace(join, height=self.shown(step.given["height"])) if step.right and isinstance(step.given, dict) else join
+
+    @staticmethod
+    def _note_faults(merges: Sequence[tuple[Pick, Step[Merge]]], pending: Pending) -> None:
+        """A wrong order is one error, however many rows it moves; so are rows left over."""
+        placed = {pick.row for pick, _ in merges if pick.row and pick.row.members == pick.expected.members}
+        displaced = [step for pick, step in merges if pick.overtook in placed]
+        if displaced and not pending.out_of_order:
+            displaced[0].fault = say("dendrogram.wrong_order")
+        if pending.rows:
+            merges[-1][1].fault = say("dendrogram.extra_row")
+
+    def _replayed_gap(self, join: Join, way: Arithmetic) -> Decimal:
+        points, linkage = self.problem.points, self.rules.linkage
+        if way.roots and points and linkage in ("centroid", "ward"):  # straight from the rounded centroids
+            a, b = (tuple(map(way.inputs, geometry.mean([points[x] for x in side]))) for side in (join.left, join.right))
+            weight = Decimal(2 * len(join.left) * len(join.right)) / len(join.members) if linkage == "ward" else 1
+            return (way.terms(Decimal(weight)) * geometry.squared(a, b, way)).sqrt()
+        if way not in self.replays:
+            self.replays[way] = Agglomeration(self.problem.matrix, linkage, way)
+        replay = self.replays[way]
+        for done in self.state.joins[len(replay.joins) :]:
+            replay.merge(done.left, done.right)
+            for other, gap in self.amended.items() if len(replay.joins) == 1 else ():
+                replay.set_gap(done.members, other, gap)
+        return replay.gaps[join.left][join.right]
+
+    def _is_legal(self, join: Join) -> bool:
+        best, decimals = self.state.closest(), self.problem.precision
+        if join in best or abs(join.height - best[0].height) > _ROUNDING_REACH * unit(decimals) or self.rules.farthest:
+            return join in best
+        return any(
+            way.terms(self._replayed_gap(join, way)) <= way.terms(self._replayed_gap(best[0], way))
+            for way in hand_arithmetics(decimals)
+        )
+
+    def _height(self, join: Join, position: int, way: Arithmetic | None = None) -> Decimal:
+        below = {
+            "nothing": [],
+            "previous": self.tree[position - 1 : position],
+            "children": [done for done in self.tree[:position] if done.members in (join.left, join.right)],
+        }[self.rules.stacked_on]
+        gap = self._replayed_gap(join, way) if way else join.height
+        return self.shown(gap + max((done.height for done in below), default=ZERO))
+
+    def _merge(self, pick: Pick, later: Sequence[Row]) -> Step[Merge]:
+        state, position, expected = self.state, len(self.tree), pick.expected
+        own = pick.row and state.pair_for(pick.row.members)
+        choice_errors = 0 if own == expected else 1 if own in state.closest(1) else 2
+        value = {"members": expected.members, "height": self._height(expected, position)}
+        clusters, tie = state.in_reading_order(), len(state.closest()) > 1
+        step: Step[Merge] = Step(
+            ("merges", position),
+            say("dendrogram.step_merge", n=position + 1),
+            self.record,
+            value,
+            pick.row.given if pick.row else self._implied(value, later) if tie else None,
+            needs=list(self.work.steps),
+            replay=lambda way: value | {"height": self._height(expected, position, way)},
+            judge=(lambda _, given: self._judge(given, own, choice_errors, position)) if own else None,
+            row=pick.row.index if pick.row else expected.members,
+            fault=pick.fault,
+            tie=tie,
+            working=lambda: self._working(position, clusters, expected, tie),
+        )
+        height = self.shown(self.work.take(step)["height"])
+        made = own or expected
+        state.merge(made.left, made.right)
+        self.tree.append(replace(made, height=height))
+        return step
+
+    def _implied(self, value: Merge, later: Sequence[Row]) -> Merge | None:
+        """Tied merges may be written as one row that joins three clusters at once."""
+        for row in later:
+            if isinstance(row.given, dict) and row.members > value["members"] and row.given["height"] is not None:
+                return value if self.number.accepts(row.given["height"], value["height"]) else None
+        return None
+
+    def _judge(self, given: Merge, own: Join, choice_errors: int, position: int) -> Verdict[Merge]:
+        exact = self._height(own, position)
+        height = Verdict(1, 0, exact)
+        if given["height"] is not None:
+            ways = hand_arithmetics(self.problem.precision)
+            height = self.number.compare(given["height"], exact, lambda: [self._height(own, position, w) for w in ways])
+        # The last merge's members are no achievement, except as the end of the student's own sound run.
+        forced = len(self.state.clusters) == 2 and not self.work.following
+        right = height.right + (not choice_errors and not forced)
+        detail = say("dendrogram.not_closest" if choice_errors else "dendrogram.wrong_height")
+        return Verdict(choice_errors + height.errors, right, given | {"height": height.carry}, detail)
+
+    def _update(self) -> None:
+        state, shown = self.state, self.shown
+        merged = state.joins[0].members
+        others = {min(cluster): cluster for cluster in state.in_reading_order() if cluster != merged}
+        value = {label: shown(state.gaps[merged][cluster]) for label, cluster in others.items()}
+        step = self.work.step(
+            "updated",
+            value,
+            needs=self.work.steps[:1],
+            replay=lambda way: {x: shown(self._replayed_gap(Join(merged, c, ZERO), way)) for x, c in others.items()},
+            working=lambda: [Text(say("dendrogram.how_update"))],
+        )
+        for label, gap in self.work.take(step).items():
+            if gap != value[label]:
+                self.amended[others[label]] = shown(gap)
+                state.set_gap(merged, others[label], shown(gap))
+        self.replays.clear()
+
+    def _working(self, position: int, clusters: Sequence[Group], join: Join, tie: bool) -> list[Block]:
+        if len(clusters) > _LARGEST_MATRIX:
+            return [] if position else [Text(say("dendrogram.shortened", count=_LARGEST_MATRIX))]
+        measure = self.problem.measure
+        blocks: list[Block] = [] if position > 1 else [Text(say(f"dendrogram.how_{'next' if position else measure}"))]
+        cells = [[self.shown(self.state.gaps[a].get(b, ZERO)) for b in clusters] for a in clusters]
+        column, row = sorted(map(clusters.index, (join.left, join.right)))
+        names = [_short_name(cluster) for cluster in clusters]
+        width = min(max(3.4, 0.62 * (position + 1) + 0.8), 7.5)
+        blocks.append(triangle(names, cells, widths=(width,), marked=[(row - 1, column + 1)]))
+        height = Exact(self.shown(join.height))
+        blocks.append(Line(say("dendrogram.joins", a=members(join.left), b=members(join.right), height=height)))
+        blocks += [Text(say("hierarchy.tie"))] if tie else []
+        if len(clusters) == 2 and not self.problem.cut:
+            blocks.append(self.problem.tree(self.tree))
+        return blocks
+
+
+def _short_name(cluster: Group) -> str:
+    labels = in_order(cluster)
+    name = ("" if all(len(label) == 1 and label.isalpha() for label in labels) else ",").join(labels)
+    return name if len(name) <= 14 or len(labels) == 1 else f"{labels[0]}… ({len(labels)})"

@@ -1,0 +1,124 @@
+"""Choosing k: the SSE of the best clustering for each k, and the elbow of that curve."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import cached_property
+from itertools import accumulate, combinations, pairwise
+from random import Random
+from statistics import fmean
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from grader.algorithms import kmeans
+from grader.algorithms.kmeans import Iteration, Rules
+from grader.answers.choice import Choice
+from grader.answers.labels import Labels
+from grader.answers.numeric import Number
+from grader.answers.tables import PerLabel
+from grader.core.blocks import Beside, Block, Curve, Table, Text
+from grader.core.messages import Exact, Message, say
+from grader.core.models import invalid
+from grader.core.numbers import EXACT, Arithmetic, least
+from grader.exercises import centres
+from grader.exercises.drawing import lettered, shuffled
+from grader.exercises.givens import GivenClusters, PointsProblem, check_partition, members, points_blocks
+from grader.exercises.problem import Kind, Settings
+from grader.exercises.steps import Misconception, Part, Work
+
+_TINY_DROP = Decimal("1e-9")
+
+
+def sharpness(sse: Sequence[Decimal]) -> list[Decimal]:
+    """For k = 2, 3, ...: the drop in J on reaching k, over the drop on leaving it."""
+    return [before / max(after, _TINY_DROP) for before, after in pairwise(a - b for a, b in pairwise(sse))]
+
+
+class Elbow(PointsProblem):
+    clusterings: Annotated[list[GivenClusters], Field(min_length=3, max_length=12)]
+
+    def check(self) -> None:
+        for k, clusters in enumerate(self.clusterings, 1):
+            check_partition(f"clusterings.{k}", clusters, self.points)
+            if len(clusters) != k:
+                raise invalid(f"clusterings.{k}", say("elbow.wrong_count", found=len(clusters), k=k))
+
+    @cached_property
+    def states(self) -> dict[str, Iteration]:
+        return {
+            str(len(clusters)): centres.about_means(self.points, [frozenset(cluster) for cluster in clusters])
+            for clusters in self.clusterings
+        }
+
+    def make_parts(self) -> dict[str, Part]:
+        sums = PerLabel(Number(self.precision), Labels(list(self.states)), "k")
+        return {"sse": Part(say("elbow.sse"), sums, 2), "k": Part(say("elbow.choice"), Choice(tuple(self.states)), 1)}
+
+    def statement(self) -> Sequence[Block]:
+        rows = [[k, [members(cluster) for cluster in state.clusters]] for k, state in self.states.items()]
+        return [Text(say("elbow.task")), points_blocks(self.points), Table(["k", say("centres.clusters")], rows, (2.5, 30))]
+
+    def axes(self) -> Sequence[Block]:
+        return [Curve("k", "J", len(self.states))]
+
+    def conventions(self) -> Sequence[Message]:
+        return [say("centres.rule_sse"), say("elbow.rule")]
+
+    def misconceptions(self) -> Sequence[Misconception]:
+        return [centres.mistake("lowest-sse", prefers="lowest"), *centres.SSE_MISTAKES[:3]]
+
+    def work(self, work: Work) -> None:
+        rules = work.under(Rules())
+
+        def sums(way: Arithmetic) -> dict[str, Decimal]:
+            return {k: kmeans.sse(self.points, state, rules, way) for k, state in self.states.items()}
+
+        def sums_working() -> list[Block]:
+            rows = [[k, self.states[k].centroids, Exact(sse)] for k, sse in curve.value.items()]
+            return [Text(say("elbow.how_sse")), Table(["k", say("centres.centroids"), "J"], rows, (2.5, 28, 10))]
+
+        curve = work.step("sse", sums(EXACT), replay=sums, working=sums_working)
+        own = list(work.take(curve).values())
+        ratios = sharpness(own)
+        best = [n + 1 for n in least(own)] if rules.prefers == "lowest" else [n + 2 for n in least([-r for r in ratios])]
+
+        def choice_working() -> list[Block]:
+            rows = [[n + 2, own[n] - own[n + 1], own[n + 1] - own[n + 2], ratio] for n, ratio in enumerate(ratios)]
+            heads = ["k", say("elbow.drop_in"), say("elbow.drop_out"), say("elbow.ratio")]
+            table = Table(heads, rows, (2.5, 7.5), marked=[(best[0] - 2, 3)])
+            return [Beside([Text(say("elbow.how_choice")), table], Curve("k", "J", len(own), own))]
+
+        also = [lambda _: str(best[-1])]
+        work.take(work.step("k", str(best[0]), needs=[curve], also=also, tie=len(best) > 1, working=choice_working))
+
+
+class ElbowSettings(Settings):
+    points: int = Field(8, ge=8, le=14)
+    largest_k: int = Field(5, ge=4, le=6)
+
+    def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
+        """Points on a line, where the best clustering for each k can be found by trying every one."""
+        groups = rng.randint(2, min(self.largest_k - 1, self.points // 2))
+        for _ in range(500):
+            jumps = {self.points * n // groups for n in range(1, groups)}
+            gaps = [rng.randint(9, 14) if n in jumps else rng.randint(1, 3) for n in range(self.points)]
+            values = list(accumulate(gaps))
+            label = {value: name for name, value in lettered(shuffled(values, rng)).items()}
+            best = [_best_cuts(values, k) for k in range(1, self.largest_k + 1)]
+            first, second, *_ = sorted(ratios := sharpness([Decimal(sse) for sse, _ in best]), reverse=True)
+            if first > 2 * second and ratios.index(first) + 2 == groups:
+                yield {
+                    "points": dict(sorted((name, [value]) for value, name in label.items())),
+                    "clusterings": [[sorted(label[v] for v in run) for run in runs] for _, runs in best],
+                }
+
+
+def _best_cuts(values: list[int], k: int) -> tuple[float, list[list[int]]]:
+    def spread(run: list[int]) -> float:
+        return sum(value * value for value in run) - sum(run) * fmean(run)
+
+    cuttings = ([values[a:b] for a, b in pairwise([0, *cuts, len(values)])] for cuts in combinations(range(1, len(values)), k - 1))
+    return min((round(sum(map(spread, runs)), 9), runs) for runs in cuttings)
+
+
+KIND = Kind("elbow", Elbow, ElbowSettings)

@@ -1,0 +1,7 @@
+"""k-means by hand: the clusters and centroids of each iteration, and the final SSE."""
+
+from grader.exercises.kinds.kmeans.problem import KMeans
+from grader.exercises.kinds.kmeans.settings import KMeansSettings
+from grader.exercises.problem import Kind
+
+KIND = Kind("kmeans", KMeans, KMeansSettings)

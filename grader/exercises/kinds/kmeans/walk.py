@@ -1,0 +1,232 @@
+"""The steps of k-means. The run is as long as the answers so far make it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, cast
+
+from grader.algorithms import kmeans
+from grader.algorithms.geometry import distance
+from grader.algorithms.kmeans import Iteration, Rules
+from grader.answers.base import Verdict
+from grader.answers.groups import Clusters
+from grader.answers.tables import Rows
+from grader.core import limits
+from grader.core.blocks import Block, Line, Text
+from grader.core.messages import Exact, say
+from grader.core.numbers import EXACT, Arithmetic, Point, hand_arithmetics, unit
+from grader.exercises import centres
+from grader.exercises.steps import Step, Work
+
+if TYPE_CHECKING:
+    from grader.exercises.kinds.kmeans.problem import KMeans
+
+Row = dict[str, Any]  # each column's value, None if blank, or Unreadable
+_ROUNDING_REACH = 5  # units in the last decimal within which rounding could swap two distances
+
+
+@dataclass(frozen=True)
+class State(Iteration):
+    old: list[Point]  # the centroids that the points were assigned to
+    steps: Sequence[Step[Any]] = ()
+
+
+class Walk:
+    def __init__(self, problem: "KMeans", work: Work) -> None:
+        self.problem, self.work, self.points = problem, work, problem.points
+        self.rules = work.under(problem.rules)
+        record = cast(Rows, problem.parts["iterations"].shape).record
+        self.types = {key: kind for key, (_, kind) in record.columns.items()}
+        self.blank: Row = dict.fromkeys(self.types)
+        rows = map(record.split, work.rows("iterations"))
+        self.rows = self._align([{key: self.types[key].read(raw) for key, raw in row.items()} for row in rows])
+
+    def run(self) -> None:
+        state = self._start()
+        written = None  # the last state that the student really wrote down
+        for index in range(self.rules.max_iterations - self.problem.shown):
+            row = self.rows[index] if index < len(self.rows) else self.blank
+            groups = kmeans.nearest(self.points, state.centroids, self.rules.metric)
+            clusters = kmeans.break_ties(groups, kmeans.first if _has(row, "clusters") else self.work.choose)
+            if index and self._is_over(state, index, groups, clusters):
+                break
+            state = self._iterate(state, index, row, groups, clusters)
+            verdict = state.steps[0].verdict
+            if row != self.blank and not (verdict and verdict.hollow):
+                written = state
+        self._conclude(written if written and self.work.following and not state.steps[0].verdict else state)
+
+    def _same(self, key: str, row: Row, value: object) -> bool:
+        return _has(row, key) and not self.types[key].compare(row[key], value).errors
+
+    def _align(self, rows: list[Row]) -> list[Row]:
+        """Leave out an "iteration 0" and copies of the iterations shown, and make room for skipped ones."""
+        if not rows:
+            return rows
+        trace, shown = self.problem.trace, self.problem.shown
+        if not _has(rows[0], "clusters") and len(rows) > 1 and self._same("clusters", rows[1], trace[0].clusters):
+            rows = rows[1:] if not self._same("centroids", rows[0], trace[0].centroids) else rows
+        for iteration in trace[:shown]:
+            rows = rows[1:] if len(rows) > 1 and self._same("clusters", rows[0], iteration.clusters) else rows
+        aligned: list[Row] = []
+        for row in rows:
+            ahead = trace[shown + len(aligned) :]
+            if ahead and _has(row, "clusters") and self.types["clusters"].compare(row["clusters"], ahead[0].clusters).errors > 1:
+                on_track = not aligned or self._same("centroids", aligned[-1], trace[shown + len(aligned) - 1].centroids)
+                later = (n for n, iteration in enumerate(ahead) if self._same("clusters", row, iteration.clusters))
+                aligned += [self.blank] * next(later, 0) if on_track and not self.work.misconception else []
+            aligned.append(row)
+        return aligned
+
+    def _start(self) -> State:
+        problem = self.problem
+        if problem.shown:
+            last = problem.trace[problem.shown - 1]
+            return State(last.clusters, last.centroids, problem.start)
+        if not problem.partition:
+            return State([], problem.start, problem.start)
+        given = Iteration([frozenset(cluster) for cluster in problem.partition], problem.start)
+        step = self.work.step("start", problem.start, working=lambda: self._centroid_working(given))
+        return State([], self.work.take(step), problem.start, [step])
+
+    def _allowed(self, centroids: Sequence[Point]) -> list[Clusters]:
+        """The points that each centroid may take: exactly, and under hand rounding where that could differ."""
+        metric, decimals = self.rules.metric, self.problem.precision
+        ways: Sequence[Arithmetic] = [EXACT]
+        for point in self.points.values():
+            gaps = sorted(distance(point, centroid, metric) for centroid in centroids)
+            if len(gaps) > 1 and gaps[1] - gaps[0] < _ROUNDING_REACH * unit(decimals):
+                ways = [EXACT, *hand_arithmetics(decimals)]
+                break
+        return [kmeans.nearest(self.points, centroids, metric, way) for way in ways]
+
+    def _is_stable(self, clusters: Clusters, centroids: Sequence[Point]) -> bool:
+        return all(mine <= frozenset().union(*may) for mine, *may in zip(clusters, *self._allowed(centroids)))
+
+    def _is_over(self, state: State, index: int, groups: Clusters, clusters: Clusters) -> bool:
+        if index > len(self.rows):
+            return clusters == state.clusters
+        means = kmeans.update(self.points, state.clusters, state.old, self.rules)
+
+        def confirms(row: Row) -> bool:
+            centroids = self._same("centroids", row, state.centroids) or self._same("centroids", row, means)
+            return (not _has(row, "clusters") or self._same("clusters", row, state.clusters)) and (
+                not _has(row, "centroids") or centroids
+            )
+
+        if not all(map(confirms, self.rows[index:])):
+            return groups == state.clusters and not self.work.following
+        # A centroid miscopied in the last row must not also count as stopping early.
+        return groups == state.clusters or any(self._is_stable(state.clusters, c) for c in (state.centroids, means))
+
+    def _iterate(self, before: State, index: int, row: Row, groups: Clusters, expected: Clusters) -> State:
+        number, old = self.problem.shown + index + 1, before.centroids
+
+        def step(key: str, value: Any, **details: Any) -> Step[Any]:
+            title = say(f"kmeans.step_{key}", n=number)
+            return Step(("iterations", index, key), title, self.types[key], value, row[key], **details)
+
+        assigning = step(
+            "clusters",
+            expected,
+            needs=before.steps[-1:],
+            tie=bool(kmeans.tied_points(groups)),
+            working=lambda: self._assignment_working(index, old, expected, groups),
+            judge=lambda step, given: self._judge_clusters(step, given, before, index),
+            mistake=centres.STOPPED_EARLY if index and index == len(self.rows) else None,
+        )
+        clusters = self.work.take(assigning)[: len(old)]
+        means = kmeans.update(self.points, clusters, old, self.rules)
+        if clusters != expected and not self._same("centroids", row, means):
+            intended = kmeans.update(self.points, expected, old, self.rules)
+            if self._same("centroids", row, intended):  # a label was miscopied, and the sums were not
+                clusters, means = expected, intended
+        moving = step(
+            "centroids",
+            old if self.rules.lists_old_centroids else means,
+            needs=[assigning],
+            working=lambda: self._centroid_working(Iteration(clusters, means), index),
+            judge=lambda step, given: self._judge_centroids(step, given, old),
+        )
+        centroids = self.work.take(moving)
+        state = State(clusters, means if self.rules.lists_old_centroids else centroids, old, [assigning, moving])
+        if self.problem.track_sse:
+            self.work.take(step("sse", **self._sse(state)))
+        return state
+
+    def _judge_clusters(self, step: Step[Clusters], given: Clusters, before: State, index: int) -> Verdict[Clusters]:
+        verdict = step.type.compare(given, step.value, lambda: self._allowed(before.centroids))
+        if not verdict.errors:
+            return verdict
+        later = [row["clusters"] for row in self.rows[index:] if _has(row, "clusters")]
+        if all(sum(map(bool, clusters)) < 2 for clusters in later):
+            return replace(verdict, right=0, hollow=True)
+        if index and self._same("clusters", self.rows[index - 1], given):
+            step.mistake = centres.STOPPED_EARLY
+            return replace(verdict, hollow=True)
+        return verdict
+
+    @staticmethod
+    def _judge_centroids(step: Step[list[Point]], given: list[Point], old: list[Point]) -> Verdict[list[Point]]:
+        verdict = step.compare(given)
+        unmoved = verdict.errors > 1 and not step.type.compare(given, old).errors
+        return replace(verdict, hollow=unmoved)
+
+    def _sse(self, state: State) -> dict[str, Any]:
+        """The fields of a step that asks for this state's J."""
+        used = Iteration(state.clusters, state.old) if self.rules.sse_from_old_centroids else state
+        value = kmeans.sse(self.points, used, self.rules)
+        return {
+            "value": value,
+            "needs": state.steps,
+            "replay": lambda way: kmeans.sse(self.points, used, self.rules, way),
+            "also": [lambda way: kmeans.sse(self.points, centres.unrounded(used, self.problem.precision), self.rules, way)],
+            "working": lambda: [
+                Text(say("centres.how_sse")),
+                centres.sse_table(self.points, state),
+                Line(say("centres.sse_is", sse=Exact(value))),
+            ],
+        }
+
+    def _conclude(self, state: State) -> None:
+        work, metric = self.work, self.rules.metric
+        if "converged" in work.parts:
+            groups = kmeans.nearest(self.points, state.centroids, metric)
+            clusters = kmeans.break_ties(groups)
+            step = work.step(
+                "converged",
+                "yes" if clusters == state.clusters else "no",
+                needs=state.steps,
+                tie=bool(kmeans.tied_points(groups)),
+                also=[
+                    lambda _: "yes" if self._is_stable(state.clusters, state.centroids) else "no",
+                    lambda _: "yes" if groups == state.clusters else "no",
+                ],
+                working=lambda: self._pass_working("kmeans.how_converged", state.centroids, clusters),
+            )
+            work.take(step)
+        if "solution" in work.parts:
+            rest = kmeans.run(self.points, state.centroids, replace(self.rules, max_iterations=limits.ITERATIONS), work.choose)
+            working = [Text(say("kmeans.how_solution")), centres.run_table(rest, self.rules.max_iterations + 1)]
+            work.take(work.step("solution", rest[-1].clusters, needs=state.steps, working=lambda: working))
+        work.take(work.step("sse", **self._sse(state)))
+
+    def _pass_working(self, text: str, centroids: list[Point], clusters: Clusters) -> list[Block]:
+        return [Text(say(text)), centres.distances_beside_plot(self.points, centroids, clusters, self.rules.metric)]
+
+    def _assignment_working(self, index: int, old: list[Point], clusters: Clusters, groups: Clusters) -> list[Block]:
+        blocks = self._pass_working("kmeans.how_reassign" if index else "kmeans.how_assign", old, clusters)
+        tied = kmeans.tied_points(groups)
+        return [*blocks, Line(say("kmeans.tie", labels=tied))] if tied else blocks
+
+    def _centroid_working(self, state: Iteration, index: int | None = None) -> list[Block]:
+        blocks: list[Block] = [] if index else [Text(say("centres.how_mean"))]
+        blocks.append(centres.means_table(self.points, state))
+        if index is not None and not self.problem.max_iterations:
+            again = kmeans.run(self.points, state.centroids, Rules(self.rules.metric, max_iterations=1))[0].clusters
+            if again == state.clusters:
+                blocks += self._pass_working("kmeans.how_confirm", state.centroids, again)
+        return blocks
+
+
+def _has(row: Row, key: str) -> bool:
+    return isinstance(row[key], list)

@@ -1,0 +1,101 @@
+"""Finding fair k-means runs among thousands of random ones at once. Every find is solved again exactly."""
+
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grader.algorithms.geometry import Metric, other_metric
+
+# The draw comes last in every array, so that numpy's inner loops are long: points are (axis, point, draw).
+Floats = NDArray[np.float32]
+Ints = NDArray[np.intp]
+
+BATCH = 2048
+SMALLEST_CLUSTER = 2
+
+
+@dataclass(frozen=True)
+class Wanted:
+    moving: int  # iterations in which a centroid moves
+    margin: float
+    finishes: bool = True  # whether the pass after those changes nothing
+    metric: Metric = "euclidean"
+    first_switches: int = 2  # with one, overlooking that point would end the run
+    metric_matters: bool = False
+
+
+def margin(decimals: int | None) -> float:
+    """By how much the nearest centroid must win, so that rounding cannot flip it."""
+    return 0.4 if decimals == 1 else 0.06
+
+
+def numpy_generator(rng: Random) -> np.random.Generator:
+    return np.random.default_rng(rng.getrandbits(128))
+
+
+def random_points(generator: np.random.Generator, dimensions: int, count: int, span: int, draws: int = BATCH) -> Floats:
+    return generator.integers(0, span + 1, (dimensions, count, draws), dtype=np.int16).astype(np.float32)
+
+
+def reshuffled(generator: np.random.Generator, points: Floats, times: int) -> Floats:
+    """Each draw several times over, with its points in a new order each time."""
+    repeated = points.repeat(times, axis=2)
+    return np.take_along_axis(repeated, generator.random(repeated.shape[1:]).argsort(axis=0)[None], axis=1)
+
+
+def as_lists(points: Floats, draw: int) -> list[list[int]]:
+    found: list[list[int]] = points[:, :, draw].T.astype(int).tolist()
+    return found
+
+
+def all_distinct(points: list[list[int]]) -> bool:
+    return len(set(map(tuple, points))) == len(points)
+
+
+def partition_means(points: Floats, homes: list[int]) -> Floats:
+    return _means(points, np.array(homes)[:, None], max(homes) + 1)[0]
+
+
+def _means(points: Floats, homes: NDArray[Any], k: int) -> tuple[Floats, NDArray[Any]]:
+    """Each cluster's mean and size."""
+    member = (homes[None] == np.arange(k)[:, None, None]).astype(np.float32)
+    sizes = member.sum(axis=1)
+    return np.einsum("apd,kpd->akd", points, member) / np.maximum(sizes, 1), sizes
+
+
+def _assign(points: Floats, centroids: Floats, metric: Metric) -> tuple[NDArray[Any], Floats]:
+    """Each point's cluster, and each draw's narrowest win."""
+    offsets = points[:, None] - centroids[:, :, None]
+    gaps = np.sqrt((offsets * offsets).sum(axis=0)) if metric == "euclidean" else np.abs(offsets).sum(axis=0)
+    best, second = gaps[0], np.full_like(gaps[0], np.inf)
+    homes = np.zeros(best.shape, np.int8)
+    for index in range(1, len(gaps)):
+        homes[gaps[index] < best] = index
+        best, second = np.minimum(best, gaps[index]), np.minimum(second, np.maximum(best, gaps[index]))
+    return homes, (second - best).min(axis=0)
+
+
+def fair_runs(points: Floats, centroids: Floats, wanted: Wanted) -> tuple[Ints, NDArray[Any]]:
+    """The draws whose run is as wanted, and each point's last cluster in them."""
+    k = centroids.shape[1]
+    draws = np.arange(points.shape[2])
+    previous = np.empty((0, len(draws)), np.int8)
+    metric_shows = np.full(len(draws), not wanted.metric_matters)
+    for iteration in range(wanted.moving + 1):
+        homes, win = _assign(points, centroids, wanted.metric)
+        moved, sizes = _means(points, homes, k)
+        keep = (win >= wanted.margin) & (sizes.min(axis=0) >= SMALLEST_CLUSTER)
+        if iteration:
+            switches = (homes != previous).sum(axis=0)
+            finished = iteration == wanted.moving and wanted.finishes
+            keep &= switches == 0 if finished else switches >= (wanted.first_switches if iteration == 1 else 1)
+        points, centroids, previous = points[..., keep], centroids[..., keep], homes[:, keep]
+        draws, metric_shows = draws[keep], metric_shows[keep]
+        if wanted.metric_matters and iteration < wanted.moving:
+            rival, rival_win = _assign(points, centroids, other_metric(wanted.metric))
+            metric_shows |= (rival != previous).any(axis=0) & (rival_win > 1e-3)
+        centroids = moved[..., keep]
+    return draws[metric_shows], previous[:, metric_shows]

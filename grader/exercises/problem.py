@@ -1,0 +1,142 @@
+"""What every kind provides: a `Problem`, the `Settings` that draw one, and a `Kind` that names them."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from random import Random
+from typing import Annotated, Any, ClassVar
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from grader.answers.base import is_blank
+from grader.core import limits
+from grader.core.blocks import Block
+from grader.core.errors import Unreadable, excerpt
+from grader.core.messages import Message, say
+from grader.core.models import Model, not_allowed
+from grader.core.numbers import places
+from grader.core.typed_json import Repeated
+from grader.exercises.steps import Misconception, Part, Work, pick_keys
+
+DEFAULT_DECIMALS = 2
+
+
+def _keys(raw: object) -> object:
+    words = raw.replace(",", " ").split() if isinstance(raw, str) else raw
+    return [word.lower() if isinstance(word, str) else word for word in words] if isinstance(words, list) else words
+
+
+Ask = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_keys)]
+
+
+class Problem(Model):
+    by_hand: ClassVar[bool] = True  # whether the sheet needs room to work
+
+    kind: str
+    decimals: int | None = Field(None, ge=0, le=limits.DECIMALS)
+    ask: Ask | None = None
+
+    def check(self) -> None:
+        """Raise `Unreadable` if the keys contradict one another."""
+
+    @abstractmethod
+    def data(self) -> Iterable[Decimal]:
+        """The numbers that the student is given."""
+
+    @abstractmethod
+    def make_parts(self) -> dict[str, Part]: ...
+
+    @abstractmethod
+    def statement(self) -> Sequence[Block]: ...
+
+    def conventions(self) -> Sequence[Message]:
+        """What courses disagree on, and this problem relies on."""
+        return ()
+
+    def axes(self) -> Sequence[Block]:
+        """Empty axes to draw on, for paper only."""
+        return ()
+
+    def files(self) -> Mapping[str, str]:
+        """Data files that go with the sheet, by extension."""
+        return {}
+
+    @abstractmethod
+    def work(self, work: Work) -> None: ...
+
+    def misconceptions(self) -> Sequence[Misconception]:
+        return ()
+
+    @model_validator(mode="after")
+    def _check(self) -> "Problem":
+        self.check()
+        for key in self.ask or ():
+            if key not in self.parts:
+                raise not_allowed("ask", key, list(self.parts))
+        return self
+
+    @cached_property
+    def data_decimals(self) -> int:
+        return min(max(map(places, set(self.data())), default=0), limits.DECIMALS)
+
+    @cached_property
+    def precision(self) -> int:
+        """The decimals that answers need."""
+        return max(DEFAULT_DECIMALS, self.data_decimals) if self.decimals is None else self.decimals
+
+    @property
+    def printed_decimals(self) -> int:
+        return max(self.precision, self.data_decimals)
+
+    @cached_property
+    def parts(self) -> dict[str, Part]:
+        return self.make_parts()
+
+    @property
+    def asked(self) -> dict[str, Part]:
+        return {key: part for key, part in self.parts.items() if self.ask is None or key in self.ask}
+
+    def read(self, answer: object) -> dict[str, object]:
+        """The raw value of each marked key of an answer."""
+        if isinstance(answer, Repeated):
+            answer = answer.error()
+        elif not (isinstance(answer, dict | Unreadable) or is_blank(answer)):
+            answer = Unreadable(say("answers.needs_keys", found=excerpt(answer), keys=list(self.asked)))
+        return pick_keys(answer, list(self.asked), list(self.parts))
+
+    def walk(self, answer: Mapping[str, object] | None = None, **manner: Any) -> Work:
+        """Go through the steps. `answer` comes from `read`, and `manner` is as for `Work`."""
+        work = Work(self.parts, self.precision, answer, **manner)
+        self.work(work)
+        return work
+
+    @cached_property
+    def key(self) -> Work:
+        return self.walk()
+
+    def solution(self) -> dict[str, Any]:
+        return self.key.solution(list(self.asked))
+
+
+class Settings(Model):
+    decimals: int | None = Field(None, ge=1, le=6)
+    ask: Ask | None = None
+
+    @abstractmethod
+    def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
+        """Fair problems, until a fixed number of tries runs out. `kind`, `decimals` and `ask` are added to each."""
+
+    def cannot_show(self) -> set[str]:
+        """The misconceptions that these settings give no chance to show."""
+        return set()
+
+
+@dataclass(frozen=True)
+class Kind:
+    """Its wording file has the same name, with at least `title`, `summary` and `loosen`."""
+
+    name: str
+    problem: type[Problem]
+    settings: type[Settings]

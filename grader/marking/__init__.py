@@ -1,0 +1,1 @@
+"""Marking: follow-through, diagnosis and scores. docs/marking.md states the rules."""

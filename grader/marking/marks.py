@@ -1,0 +1,62 @@
+"""The result of marking one answer."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Literal
+
+from grader.core.messages import Message, Voice
+from grader.core.numbers import rounded, to_json, total
+from grader.exercises.steps import Step
+
+Status = Literal["correct", "follow_through", "partial", "wrong", "blank", "unreadable"]
+
+
+@dataclass(frozen=True)
+class Policy:
+    follow_through: bool = True
+    penalty: Decimal = Decimal(0)  # the share of a step's marks that following through forfeits
+
+
+@dataclass
+class StepMark:
+    step: Step[Any]  # as it follows from the student's own answers
+    key: Step[Any] | None  # as the key has it; None where the student's run is longer
+    status: Status
+    credit: Decimal  # from 0 to 1
+    message: Message
+    mistake: str | None = None
+    share: Decimal = Decimal(0)  # of the exercise's marks
+
+
+@dataclass(frozen=True)
+class Marking:
+    steps: list[StepMark]
+
+    @property
+    def score(self) -> Decimal:
+        return rounded(total([mark.credit * mark.share for mark in self.steps]), 6).normalize()
+
+    @property
+    def attempted(self) -> bool:
+        return any(mark.status != "blank" for mark in self.steps)
+
+    @property
+    def first_fault(self) -> StepMark | None:
+        return next((mark for mark in self.steps if mark.status not in ("correct", "follow_through")), None)
+
+    def to_json(self, voice: Voice, marks: Decimal = Decimal(1)) -> dict[str, Any]:
+        """`marks` is what the whole exercise is worth."""
+        return {
+            "score": to_json(self.score),
+            "steps": [
+                {
+                    "id": mark.step.id,
+                    "status": mark.status,
+                    "marks": round(float(mark.credit * mark.share * marks), 8),
+                    "max_marks": round(float(mark.share * marks), 8),
+                    "mistake": mark.mistake,
+                    "message": voice(mark.message),
+                }
+                for mark in self.steps
+            ],
+        }
