@@ -35,6 +35,11 @@ class Verdict(Generic[T]):
 class Shape(ABC):
     """Anything that can be laid out as form fields."""
 
+    @property
+    def rounds(self) -> bool:
+        """Whether it holds numbers that a student may have to round."""
+        return False
+
     @abstractmethod
     def grid(self, path: Path) -> Grid: ...
 

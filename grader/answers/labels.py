@@ -13,7 +13,24 @@ from grader.core.numbers import Group, Point
 from grader.core.typed_json import Repeated
 
 NONE_WORDS = frozenset(
-    ["-", "−", "–", "—", "∅", "ø", "{}", "[]", "none", "empty", "ninguno", "ninguna", "nada", "no hay", "vacío", "vacio"]
+    [
+        "-",
+        "−",
+        "–",
+        "—",
+        "∅",
+        "ø",
+        "{}",
+        "[]",
+        "none",
+        "empty",
+        "ninguno",
+        "ninguna",
+        "nada",
+        "no hay",
+        "vacío",
+        "vacio",
+    ]
 )
 _JOINERS = frozenset(["y", "and", "u"])
 _SEPARATORS = r"\s,;+|&/{}\[\]()∪\"'“”.\-–"

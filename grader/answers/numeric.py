@@ -29,6 +29,10 @@ class Number(AnswerType[Decimal]):
     def hint(self) -> Message:
         return say("answers.hint_number")
 
+    @property
+    def rounds(self) -> bool:
+        return not self.whole
+
     def parse(self, raw: Any) -> Decimal | None:
         if isinstance(raw, list) and len(raw) < 2:
             return self.require(raw[0]) if raw else None
@@ -110,6 +114,10 @@ class Coordinates(AnswerType[Point]):
     def hint(self) -> Message:
         return say("answers.hint_point", axes=list(self.axes))
 
+    @property
+    def rounds(self) -> bool:
+        return True
+
     def parse(self, raw: Any) -> Point | None:
         count = len(self.axes)
         if isinstance(raw, dict):
@@ -123,7 +131,9 @@ class Coordinates(AnswerType[Point]):
             raw = [raw]
         elif not raw:
             return None
-        elif len(filled := [item for item in raw if item not in ("", None)]) == 1 < count and _is_whole_point(filled[0]):
+        elif len(filled := [item for item in raw if item not in ("", None)]) == 1 < count and _is_whole_point(
+            filled[0]
+        ):
             return self.require(filled[0])
         if len(raw) != count:
             raise Unreadable(say("answers.number_count", found=excerpt(raw), count=count))

@@ -13,7 +13,7 @@ from grader.answers.labels import Labels
 from grader.answers.numeric import MISSING, Coordinates, Number, item_replays, split_numbers
 from grader.core import limits
 from grader.core.errors import Unreadable, excerpt
-from grader.core.messages import Joined, Message, lines, say
+from grader.core.messages import Joined, Message, abridged, lines, say
 from grader.core.paths import Path
 from grader.core.typed_json import Repeated
 
@@ -41,6 +41,10 @@ class PerCluster(AnswerType[list[T]]):
     @property
     def hint(self) -> Message:
         return say("answers.hint_per_cluster", count=self.count, item=self.item.hint)
+
+    @property
+    def rounds(self) -> bool:
+        return self.item.rounds
 
     def parse(self, raw: Any) -> list[T] | None:
         dimensions = len(self.item.axes) if isinstance(self.item, Coordinates) else 1
@@ -111,6 +115,10 @@ class PerLabel(AnswerType[dict[str, T]]):
     @property
     def hint(self) -> Message:
         return say("answers.hint_per_label", item=self.item.hint)
+
+    @property
+    def rounds(self) -> bool:
+        return self.item.rounds
 
     def parse(self, raw: Any) -> dict[str, T] | None:
         found: dict[str, T] = {}
@@ -188,6 +196,10 @@ class Record(AnswerType[dict[str, Any]]):
     def hint(self) -> object:
         return Joined("; ", [Joined(": ", [f'"{key}"', kind.hint]) for key, (_, kind) in self.columns.items()])
 
+    @property
+    def rounds(self) -> bool:
+        return any(kind.rounds for _, kind in self.columns.values())
+
     def split(self, raw: object) -> dict[str, object]:
         """The raw value of each column."""
         keys = list(self.columns)
@@ -222,7 +234,7 @@ class Record(AnswerType[dict[str, Any]]):
 
     def show(self, value: dict[str, Any]) -> object:
         shown = [None if value[key] is None else kind.show(value[key]) for key, (_, kind) in self.columns.items()]
-        return Joined("  ·  ", shown)
+        return Joined("  ·  ", [abridged(item) for item in shown])
 
     def grid(self, path: Path) -> Grid:
         grids = []
@@ -255,6 +267,10 @@ class Rows(Shape):
     @property
     def hint(self) -> Message:
         return say("answers.hint_rows", record=self.record.hint)
+
+    @property
+    def rounds(self) -> bool:
+        return self.record.rounds
 
     def split(self, raw: object) -> list[object]:
         """The raw rows, without the blank ones at the end."""

@@ -11,7 +11,6 @@ from grader.core import limits
 from grader.core.errors import GraderError, Unreadable
 from grader.core.messages import say
 
-PARTIAL_SUFFIX = ".partial"
 _SAFE = re.compile(r"[a-z0-9][a-z0-9_@.+-]{0,58}[a-z0-9]|[a-z0-9]|[0-9A-Z][0-9A-Z_-]{0,59}")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])(\..*)?", re.IGNORECASE)
 
@@ -45,20 +44,32 @@ def decode(data: bytes) -> str:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` once it is complete."""
-    scratch = path.with_name(f".{path.name}{PARTIAL_SUFFIX}")
+def _changing(path: Path) -> Iterator[None]:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield scratch
-            scratch.replace(path)
-        finally:
-            scratch.unlink(missing_ok=True)
+        yield
     except PermissionError:
         raise GraderError(say("input.locked", path=path)) from None
     except OSError as error:
         raise GraderError(say("input.cannot_write", path=path, cause=error.strerror)) from None
+
+
+def remove(path: Path) -> None:
+    with _changing(path):
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` once it is complete. The next run reuses one left by a kill."""
+    scratch = path.parent / f".{path.name}.partial"
+    with _changing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            scratch.replace(path)
+        except BaseException:
+            scratch.unlink(missing_ok=True)
+            raise
 
 
 def write(path: Path, content: str | bytes, *, durable: bool = False) -> None:

@@ -21,6 +21,7 @@ _PACKAGE = Path(__file__).parents[1]
 TEMPLATES = next(path for root in (_PACKAGE, _PACKAGE.parent) if (path := root / "exercise_templates").is_dir())
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 LINE_BREAK = "\n"
+_LONGEST_GROUP = 20
 _DIGITS = re.compile(r"([0-9]+)")
 
 
@@ -73,6 +74,15 @@ def _natural(label: str) -> list[str | int]:
 def in_order(labels: Iterable[str]) -> list[str]:
     """Labels as a person would list them: D2 before D10."""
     return sorted(labels, key=_natural)
+
+
+def abridged(value: object) -> object:
+    """The value with each long group cut down to its first labels and its size."""
+    if isinstance(value, list):
+        return [abridged(item) for item in value]
+    if isinstance(value, frozenset) and len(value) > _LONGEST_GROUP:
+        return say("givens.abridged", labels=in_order(value)[:4], count=len(value))
+    return value
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from grader.algorithms import kmeans
 from grader.algorithms.geometry import Metric, Points, distance, mean, squared
 from grader.algorithms.kmeans import Iteration, Rules
 from grader.core.blocks import Beside, Block, Table, Text
-from grader.core.messages import Exact, Joined, in_order, say
-from grader.core.numbers import EXACT, Arithmetic, Group, Point, least, rounded, total, unit
-from grader.exercises.givens import members, plot, shortened
+from grader.core.messages import Exact, Joined, abridged, in_order, say
+from grader.core.numbers import Arithmetic, Group, Point, least, rounded, total, unit
+from grader.exercises.givens import plot, shortened
 from grader.exercises.steps import Misconception, Step, Work
 
 _TERMS_SHOWN = 8
@@ -54,7 +54,9 @@ def unrounded(state: Iteration, decimals: int) -> Iteration:
     return Iteration(state.clusters, [tuple(restore(x, len(group)) for x in point) for group, point in pairs])
 
 
-def distances_beside_plot(points: Points, centroids: Sequence[Point], clusters: Sequence[Group], metric: Metric) -> Beside:
+def distances_beside_plot(
+    points: Points, centroids: Sequence[Point], clusters: Sequence[Group], metric: Metric
+) -> Beside:
     rows, marked = [], []
     for label, point in points.items():
         gaps = [distance(point, centroid, metric) for centroid in centroids]
@@ -79,7 +81,7 @@ def means_table(points: Points, state: Iteration) -> Table:
     for index, (cluster, centroid) in enumerate(zip(state.clusters, state.centroids)):
         sums = tuple(total(column) for column in zip(*(points[label] for label in cluster)))
         quotient = Joined(" / ", [sums, len(cluster)]) if cluster else say("centres.keeps_centroid")
-        rows.append([centroid_name(index), members(cluster), quotient, Exact(centroid)])
+        rows.append([centroid_name(index), abridged(cluster), quotient, Exact(centroid)])
     heads = ["", say("answers.members"), say("centres.sum_over_size"), say("centres.centroid")]
     return Table(heads, rows, widths=(2.5, 15, 11, 17))
 
@@ -88,19 +90,21 @@ def sse_table(points: Points, state: Iteration) -> Table:
     rows = []
     for index, (cluster, centroid) in enumerate(zip(state.clusters, state.centroids)):
         terms = [squared(points[label], centroid) for label in in_order(cluster)]
-        rows.append([index + 1, members(cluster), _abridged(terms), Exact(total(terms))])
+        rows.append([index + 1, abridged(cluster), _abridged(terms), Exact(total(terms))])
     heads = ["", say("answers.members"), say("centres.squared_distances"), say("centres.sum")]
     return Table(heads, rows, widths=(2.5, 12, 22, 9))
 
 
 def run_table(trace: Sequence[Iteration], first: int = 1) -> Table:
     """A whole run, an iteration to a row."""
-    rows = [[n, [members(c) for c in step.clusters], step.centroids] for n, step in enumerate(trace, first)]
+    rows = [[n, abridged(step.clusters), step.centroids] for n, step in enumerate(trace, first)]
     heads = [say("centres.iteration"), say("centres.clusters"), say("centres.centroids")]
     return Table(heads, shortened(rows), widths=(4.5, 19, 22))
 
 
-def run_step(work: Work, key: str, points: Points, start: list[Point], rules: Rules, **details: Any) -> Step[list[Group]]:
+def run_step(
+    work: Work, key: str, points: Points, start: list[Point], rules: Rules, **details: Any
+) -> Step[list[Group]]:
     """A step that asks only where a whole run ends."""
     forks = len(work.forks)
     trace = kmeans.run(points, start, rules, work.choose)

@@ -14,7 +14,7 @@ from grader.answers.numeric import Coordinates, axis_names
 from grader.core import limits
 from grader.core.blocks import Beside, Block, Line, Plot, Table, Text
 from grader.core.errors import Unreadable, excerpt
-from grader.core.messages import Message, in_order, say
+from grader.core.messages import Message, say
 from grader.core.models import Num, invalid
 from grader.core.numbers import ZERO, Group, Point
 from grader.exercises.problem import Problem
@@ -138,13 +138,6 @@ def _place(labels: Sequence[str], rows: Sequence[Sequence[Decimal | None]]) -> d
 def shortened(rows: Sequence[Sequence[T]]) -> Sequence[Sequence[T | str]]:
     """The first and last rows of a long table of working."""
     return rows if len(rows) <= DETAILED else [*rows[:8], ["…"] * len(rows[0]), *rows[-2:]]
-
-
-def members(cluster: Group) -> object:
-    """A cluster for a table of working, abridged if it is long."""
-    if len(cluster) <= DETAILED:
-        return cluster
-    return say("givens.abridged", labels=in_order(cluster)[:4], count=len(cluster))
 
 
 def spare_rows(needed: int) -> int:

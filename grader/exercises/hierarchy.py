@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
-from functools import cached_property
 from itertools import pairwise
 from random import Random
 from typing import Annotated, Any, Literal
@@ -129,7 +128,9 @@ class Hierarchy(DistanceProblem):
         def working() -> list[Block]:
             return [Text(say("hierarchy.how_cut")), self.tree(joins, cut=True)]
 
-        work.take(work.step("clusters", self.cut_tree(joins), needs=needs, also=list(map(reading, others)), working=working))
+        work.take(
+            work.step("clusters", self.cut_tree(joins), needs=needs, also=list(map(reading, others)), working=working)
+        )
 
 
 def _cut_setting(raw: object) -> object:

@@ -55,6 +55,10 @@ class Problem(Model):
         """What courses disagree on, and this problem relies on."""
         return ()
 
+    def rounding_rule(self) -> Sequence[Message]:
+        rounds = any(part.shape.rounds for part in self.asked.values())
+        return [say("givens.rule_rounding", decimals=self.precision)] if rounds else []
+
     def axes(self) -> Sequence[Block]:
         """Empty axes to draw on, for paper only."""
         return ()

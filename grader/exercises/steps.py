@@ -4,8 +4,10 @@ A kind solves its problem by handing each `Step` to a `Work`, which hands back t
 routine gives the key, follows a student's own answers, and runs under a misconception, depending on the `Work`.
 """
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import partial
 from typing import Any, Generic, TypeVar, cast
 
@@ -144,6 +146,13 @@ class Work:
     def solution(self, keys: Sequence[str]) -> dict[str, Any]:
         """The walk's own values as a JSON answer."""
         return nest((step.path, step.type.dump(step.value)) for step in self.steps if step.path[0] in keys)
+
+
+def shares(parts: Mapping[str, Part], steps: Sequence[Step[Any]]) -> dict[Path, Decimal]:
+    """Each marked step's share of the exercise."""
+    paths = [step.path for step in steps if step.path[0] in parts]
+    counts, whole = Counter(path[0] for path in paths), sum(part.weight for part in parts.values())
+    return {path: Decimal(parts[str(path[0])].weight) / (whole * counts[path[0]]) for path in paths}
 
 
 def pick_keys(answer: object, keys: Sequence[str], known: Sequence[str]) -> dict[str, object]:

@@ -9,7 +9,7 @@ from grader.core.errors import Unreadable
 from grader.core.messages import Joined, Message, say
 from grader.core.numbers import ZERO
 from grader.exercises.problem import Problem
-from grader.exercises.steps import Step
+from grader.exercises.steps import Step, shares
 from grader.marking.diagnosis import Diagnosis
 from grader.marking.marks import Marking, Policy, Status, StepMark
 
@@ -73,7 +73,9 @@ class _Branch:
         if isinstance(step.given, Unreadable):
             return result("unreadable", ZERO, step.given.message, sound=follows)
         if not verdict:
-            return self._diagnosed(result("blank", ZERO, sound=follows)) if follows else result("blank", ZERO, sound=False)
+            return (
+                self._diagnosed(result("blank", ZERO, sound=follows)) if follows else result("blank", ZERO, sound=False)
+            )
         by_key = bool(keyed and keyed.right)
         if not step.fault and (by_key or (clean and step.right)):
             return result("correct", ONE, sound=True)
@@ -92,7 +94,9 @@ class _Branch:
         if finding:
             self.sound.add(mark.step)
             mark.mistake = finding.misconception.id
-            mark.message = say(f"marking.{'named' if finding.certain else 'perhaps'}", what=finding.misconception.explanation)
+            mark.message = say(
+                f"marking.{'named' if finding.certain else 'perhaps'}", what=finding.misconception.explanation
+            )
         return mark
 
     def _add_missing(self, marks: list[StepMark]) -> None:
@@ -103,7 +107,7 @@ class _Branch:
                 continue
             at = max(n for n, mark in enumerate(marks) if mark.step.path[0] == step.path[0])
             last = marks[at]
-            ended_soundly = last.step in self.sound and last.step.verdict or last.message.key == "marking.run_shorter"
+            ended_soundly = (last.step in self.sound and last.step.verdict) or last.message.key == "marking.run_shorter"
             if self.policy.follow_through and ended_soundly:
                 missing = StepMark(step, step, "follow_through", ONE - self.policy.penalty, say("marking.run_shorter"))
             else:
@@ -113,15 +117,13 @@ class _Branch:
 
     def _share(self, marks: list[StepMark]) -> None:
         """Weights come from the key. Rows beyond the key's last one share that row's weight."""
-        steps = [step for step in self.key.steps if step.path[0] in self.parts]
-        counts = Counter(step.path[0] for step in steps)
-        whole = sum(part.weight for part in self.parts.values())
-        last = {(step.path[0], step.path[2:]): step.path for step in steps}
+        weights = shares(self.parts, self.key.steps)
+        last = {(path[0], path[2:]): path for path in weights}
         paths = [mark.step.path for mark in marks]
-        slots = [path if path in self.by_path else last[path[0], path[2:]] for path in paths]
+        slots = [path if path in weights else last[path[0], path[2:]] for path in paths]
         sharers = Counter(slots)
         for mark, slot in zip(marks, slots):
-            mark.share = Decimal(self.parts[str(slot[0])].weight) / (whole * counts[slot[0]] * sharers[slot])
+            mark.share = weights[slot] / sharers[slot]
 
 
 def _sentences(*messages: Message | None) -> Message:

@@ -84,7 +84,8 @@ class Centroid(PointsProblem):
             return [kmeans.cluster_sse(self.points, *pair, rules, way) for pair in zip(state.clusters, state.centroids)]
 
         each, whole = work.given("sse_by_cluster"), work.given("sse")
-        if len(self.groups) == 1:  # the two answers are one number, and writing it once is enough
+        once = len(self.groups) == 1 and (each is None or whole is None)
+        if once and {"sse", "sse_by_cluster"} <= self.asked.keys():  # one number, so writing it once is enough
             each = [whole] if each is None and isinstance(whole, Decimal) else each
             whole = each[0] if whole is None and isinstance(each, list) else whole
         by_cluster = work.step(
@@ -96,13 +97,14 @@ class Centroid(PointsProblem):
             also=[lambda way: sums(way, kept)],
             working=lambda: [Text(say("centres.how_sse")), centres.sse_table(self.points, state)],
         )
-        own = work.take(by_cluster)
+        taken = work.take(by_cluster)
+        own = by_cluster.value if once else taken  # a number does not follow from itself
 
         def added(way: Arithmetic) -> Decimal:
             terms = [new if mine == old else mine for mine, old, new in zip(own, by_cluster.value, sums(way))]
             return kmeans.add_up([way.terms(term) for term in terms], len(self.points), rules)
 
-        as_written = each if isinstance(each, list) and MISSING not in each else own
+        as_written = each if isinstance(each, list) and MISSING not in each and not once else own
         step = work.step(
             "sse",
             kmeans.add_up(own, len(self.points), rules),
@@ -115,7 +117,9 @@ class Centroid(PointsProblem):
             ],
             working=lambda: [
                 Text(say("centroid.how_total")),
-                Line(say("centres.sse_is", sse=Joined(" = ", [Joined(" + ", own), Exact(total(own))][len(own) == 1 :]))),
+                Line(
+                    say("centres.sse_is", sse=Joined(" = ", [Joined(" + ", own), Exact(total(own))][len(own) == 1 :]))
+                ),
             ],
         )
         work.take(step)

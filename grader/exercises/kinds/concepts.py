@@ -77,7 +77,10 @@ class Question(Model):
     def blocks(self, number: int) -> list[Block]:
         options = [[f"{letter})", self.option(index)] for letter, index in zip(LETTERS, self.order)]
         if self.topic:
-            return [Line(say("concepts.numbered", n=number, text=say(f"concepts.{self.topic}"))), Table([], options, (2, 44))]
+            return [
+                Line(say("concepts.numbered", n=number, text=say(f"concepts.{self.topic}"))),
+                Table([], options, (2, 44)),
+            ]
         text = Text(say("concepts.numbered", n=number, text=say("concepts.picture", eps=_EPS, min_pts=_MIN_PTS)))
         figure = Plot(self.points, self.truth, circled=frozenset(["0.0"]), radius=_EPS, labelled=False)
         return [Beside([text], figure), Table([], options, (2, 44))]
@@ -87,7 +90,10 @@ class Question(Model):
             return [Text(say(f"concepts.{self.topic}_why"))]
         outcomes = (("kmeans", self.by_kmeans), ("dbscan", self.by_dbscan()))
         return [
-            Beside([Text(say(f"concepts.{name}_{'finds' if found == self.truth else 'fails'}"))], Plot(self.points, found, labelled=False))
+            Beside(
+                [Text(say(f"concepts.{name}_{'finds' if found == self.truth else 'fails'}"))],
+                Plot(self.points, found, labelled=False),
+            )
             for name, found in outcomes
         ]
 
@@ -105,7 +111,10 @@ class Concepts(Problem):
         return {f"question_{n}": Part(say("concepts.question", n=n), Choice(LETTERS)) for n in numbers}
 
     def statement(self) -> Sequence[Block]:
-        return [Text(say("concepts.task")), *(b for n, question in enumerate(self.questions, 1) for b in question.blocks(n))]
+        return [
+            Text(say("concepts.task")),
+            *(b for n, question in enumerate(self.questions, 1) for b in question.blocks(n)),
+        ]
 
     def work(self, work: Work) -> None:
         for key, question in zip(self.parts, self.questions):
@@ -127,7 +136,11 @@ class ConceptsSettings(Settings):
         topics = [{"topic": topic} for topic in rng.sample(sorted(set(self.topics)), self.questions)]
         pictures = [_picture(rng.choice(shapes), rng) for shapes in rng.sample(_OUTCOME_SHAPES, self.pictures)]
         if all(pictures):
-            yield {"questions": [(question or {}) | {"order": shuffled(range(4), rng)} for question in (*topics, *pictures)]}
+            yield {
+                "questions": [
+                    (question or {}) | {"order": shuffled(range(4), rng)} for question in (*topics, *pictures)
+                ]
+            }
 
 
 def _picture(shape: str, rng: Random) -> dict[str, Any] | None:

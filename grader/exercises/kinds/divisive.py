@@ -14,10 +14,10 @@ from grader.answers.groups import Partition
 from grader.answers.numeric import Number
 from grader.answers.tables import Record, Rows
 from grader.core.blocks import Block, Join, Line, Table, Text
-from grader.core.messages import Exact, Message, say
+from grader.core.messages import Exact, Message, abridged, say
 from grader.core.models import invalid
 from grader.core.numbers import EXACT, Group, hand_arithmetics, least
-from grader.exercises.givens import DETAILED, members
+from grader.exercises.givens import DETAILED
 from grader.exercises.hierarchy import ROWS_WEIGHT, Hierarchy, HierarchySettings
 from grader.exercises.problem import Kind
 from grader.exercises.steps import Misconception, Part, Step, Work
@@ -43,7 +43,9 @@ class Divisive(Hierarchy):
             cluster = max(waiting, key=waiting.__getitem__)
             rounds = diana.splinter(self.matrix, cluster, Rules())
             yield waiting.pop(cluster), cluster, rounds
-            waiting |= {part: diana.diameter(self.matrix, part) for part in diana.parts(cluster, rounds) if len(part) > 1}
+            waiting |= {
+                part: diana.diameter(self.matrix, part) for part in diana.parts(cluster, rounds) if len(part) > 1
+            }
 
     def key_joins(self) -> Sequence[Join]:
         return [Join(*diana.parts(cluster, rounds), height) for height, cluster, rounds in self.splits()][::-1]
@@ -82,7 +84,9 @@ class Divisive(Hierarchy):
             if index is None and work.following:  # a garbled row stands for this split, unless it was skipped
                 full = len(pending) >= sum(len(each) - 1 for each in waiting)
                 index = next((n for n, row in pending.items() if full or not _parent(row)), None)
-            step = self._split_step(work, record, cluster, diameter(cluster), None if index is None else pending[index], tree)
+            step = self._split_step(
+                work, record, cluster, diameter(cluster), None if index is None else pending[index], tree
+            )
             step.row, step.tie = cluster if index is None else index, step.tie or len(widest) > 1
             overtaken = index is not None and any(n < index and _parent(row) in waiting for n, row in pending.items())
             if overtaken and work.following and not any(done.fault for done in work.steps):
@@ -104,7 +108,10 @@ class Divisive(Hierarchy):
 
         def split(rounds: list[Round]) -> Split:
             parts = diana.parts(cluster, rounds)
-            return {"parts": parts, "height": diameter if rules.height == "diameter" else diana.gap(self.matrix, *parts)}
+            return {
+                "parts": parts,
+                "height": diameter if rules.height == "diameter" else diana.gap(self.matrix, *parts),
+            }
 
         def favouring(part: Group) -> Callable[[Sequence[str]], str]:
             return lambda tied: next((label for label in tied if label in part), tied[0])
@@ -132,11 +139,13 @@ class Divisive(Hierarchy):
             working=lambda: self._working(position, cluster, rounds, value, tree),
         )
 
-    def _working(self, position: int, cluster: Group, rounds: list[Round], value: Split, tree: list[Join]) -> list[Block]:
+    def _working(
+        self, position: int, cluster: Group, rounds: list[Round], value: Split, tree: list[Join]
+    ) -> list[Block]:
         blocks: list[Block] = [] if position else [Text(say("divisive.how"))]
         blocks += [self.matrix_table()] if not position and self.points and len(cluster) <= DETAILED else []
         if len(self.matrix) <= DETAILED or position < 5:
-            a, b = map(members, value["parts"])
+            a, b = map(abridged, value["parts"])
             if 2 < len(cluster) <= DETAILED:
                 labels = list(rounds[0].scores)
                 rows = [[n + 1, *(each.scores.get(x, "") for x in labels), each.moved] for n, each in enumerate(rounds)]

@@ -17,12 +17,12 @@ from grader.answers.labels import Labels
 from grader.answers.numeric import Number
 from grader.answers.tables import PerLabel
 from grader.core.blocks import Beside, Block, Curve, Table, Text
-from grader.core.messages import Exact, Message, say
+from grader.core.messages import Exact, Message, abridged, say
 from grader.core.models import invalid
 from grader.core.numbers import EXACT, Arithmetic, least
 from grader.exercises import centres
 from grader.exercises.drawing import lettered, shuffled
-from grader.exercises.givens import GivenClusters, PointsProblem, check_partition, members, points_blocks
+from grader.exercises.givens import GivenClusters, PointsProblem, check_partition, points_blocks
 from grader.exercises.problem import Kind, Settings
 from grader.exercises.steps import Misconception, Part, Work
 
@@ -55,8 +55,12 @@ class Elbow(PointsProblem):
         return {"sse": Part(say("elbow.sse"), sums, 2), "k": Part(say("elbow.choice"), Choice(tuple(self.states)), 1)}
 
     def statement(self) -> Sequence[Block]:
-        rows = [[k, [members(cluster) for cluster in state.clusters]] for k, state in self.states.items()]
-        return [Text(say("elbow.task")), points_blocks(self.points), Table(["k", say("centres.clusters")], rows, (2.5, 30))]
+        rows = [[k, abridged(state.clusters)] for k, state in self.states.items()]
+        return [
+            Text(say("elbow.task")),
+            points_blocks(self.points),
+            Table(["k", say("centres.clusters")], rows, (2.5, 30)),
+        ]
 
     def axes(self) -> Sequence[Block]:
         return [Curve("k", "J", len(self.states))]
@@ -80,7 +84,9 @@ class Elbow(PointsProblem):
         curve = work.step("sse", sums(EXACT), replay=sums, working=sums_working)
         own = list(work.take(curve).values())
         ratios = sharpness(own)
-        best = [n + 1 for n in least(own)] if rules.prefers == "lowest" else [n + 2 for n in least([-r for r in ratios])]
+        best = (
+            [n + 1 for n in least(own)] if rules.prefers == "lowest" else [n + 2 for n in least([-r for r in ratios])]
+        )
 
         def choice_working() -> list[Block]:
             rows = [[n + 2, own[n] - own[n + 1], own[n + 1] - own[n + 2], ratio] for n, ratio in enumerate(ratios)]
@@ -117,7 +123,10 @@ def _best_cuts(values: list[int], k: int) -> tuple[float, list[list[int]]]:
     def spread(run: list[int]) -> float:
         return sum(value * value for value in run) - sum(run) * fmean(run)
 
-    cuttings = ([values[a:b] for a, b in pairwise([0, *cuts, len(values)])] for cuts in combinations(range(1, len(values)), k - 1))
+    cuttings = (
+        [values[a:b] for a, b in pairwise([0, *cuts, len(values)])]
+        for cuts in combinations(range(1, len(values)), k - 1)
+    )
     return min((round(sum(map(spread, runs)), 9), runs) for runs in cuttings)
 
 

@@ -15,7 +15,7 @@ from grader.answers.choice import Choice
 from grader.answers.groups import Partition
 from grader.answers.numeric import Number
 from grader.core.blocks import Beside, Block, Line, Text
-from grader.core.messages import Exact, Message, say
+from grader.core.messages import Message, say
 from grader.core.numbers import Point, least
 from grader.exercises import centres
 from grader.exercises.drawing import lettered, shuffled, span_for
@@ -47,7 +47,9 @@ class Restarts(PointsProblem):
         return parts | {"best": Part(say("restarts.best"), Choice(tuple(str(n + 1) for n in range(len(self.starts)))))}
 
     def statement(self) -> Sequence[Block]:
-        starts = [Line(say("restarts.start", n=n, centroids=centres.named_centroids(s))) for n, s in enumerate(self.starts, 1)]
+        starts = [
+            Line(say("restarts.start", n=n, centroids=centres.named_centroids(s))) for n, s in enumerate(self.starts, 1)
+        ]
         return [Text(say("restarts.task")), points_blocks(self.points, starts)]
 
     def conventions(self) -> Sequence[Message]:
@@ -75,7 +77,6 @@ class Restarts(PointsProblem):
         ending = centres.run_step(work, f"clusters_{n}", self.points, start, rules)
         state = centres.about_means(self.points, work.take(ending))
         value = kmeans.sse(self.points, state, rules)
-        total = Line(say("centres.sse_is", sse=Exact(value)))
         step = work.step(
             f"sse_{n}",
             value,
@@ -83,7 +84,9 @@ class Restarts(PointsProblem):
             replay=lambda way: kmeans.sse(self.points, state, rules, way),
             working=lambda: [
                 centres.sse_table(self.points, state),
-                Beside([Text(say("centres.how_sse")), total], plot(self.points, groups=state.clusters, centroids=state.centroids)),
+                Beside(
+                    [Text(say("centres.how_sse"))], plot(self.points, groups=state.clusters, centroids=state.centroids)
+                ),
             ],
         )
         return step, work.take(step)
@@ -107,7 +110,10 @@ class RestartsSettings(Settings):
             for draw in search.fair_runs(points, points[:, : self.k], wanted)[0]:
                 found[draw // _STARTS_PER_SET].append(search.as_lists(points, draw))
             for one, other in chain.from_iterable(combinations(orders[:4], 2) for orders in found.values()):
-                data = {"points": lettered(shuffled(one, rng)), "starts": shuffled([one[: self.k], other[: self.k]], rng)}
+                data = {
+                    "points": lettered(shuffled(one, rng)),
+                    "starts": shuffled([one[: self.k], other[: self.k]], rng),
+                }
                 sums = sorted(s.value for s in Restarts(kind="restarts", **data).key.steps if s.id.startswith("sse"))
                 if search.all_distinct(one) and sums[0] < _CLEARLY_LOWER * sums[1]:
                     yield data

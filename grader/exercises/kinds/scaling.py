@@ -60,7 +60,9 @@ class Scaling(PointsProblem):
         return [Misconception(name, say(f"scaling.{name}"), {"method": name})]
 
     def _clusters(self, work: Work, key: str, points: Points, **details: Any) -> None:
-        work.take(centres.run_step(work, key, points, [points[label] for label in self.start], kmeans.Rules(), **details))
+        work.take(
+            centres.run_step(work, key, points, [points[label] for label in self.start], kmeans.Rules(), **details)
+        )
 
     def work(self, work: Work) -> None:
         method = work.under(Rules(self.method)).method
@@ -71,7 +73,9 @@ class Scaling(PointsProblem):
             axes = axis_names(self.dimensions)
             lines = [
                 Line(say("scaling.formula", axis=axis, origin=origin, unit=unit))
-                for axis, (origin, unit) in zip(axes, (scaling.origin_and_unit(c, method) for c in zip(*self.points.values())))
+                for axis, (origin, unit) in zip(
+                    axes, (scaling.origin_and_unit(c, method) for c in zip(*self.points.values()))
+                )
             ]
             table = Table(["", *axes], shortened([[label, *point] for label, point in exact.items()]), (2.5, 4.5))
             return [Text(say("scaling.how")), Beside([*lines, table], plot(exact))]
@@ -94,7 +98,10 @@ class ScalingSettings(Settings):
             units = units[..., ((units.min(axis=1) == 0) & (units.max(axis=1) == _SPAN)).all(axis=0)]
             raw = units * [[[2]], [[100]]] + [[[10 * rng.randint(2, 4)]], [[500 * rng.randint(1, 4)]]]
             scaled = units / (_SPAN if self.method == "min-max" else units.std(axis=1, keepdims=True))
-            ends = [dict(zip(draws, homes.T)) for draws, homes in (search.fair_runs(p, p[:, :2], wanted) for p in (raw, scaled))]
+            ends = [
+                dict(zip(draws, homes.T))
+                for draws, homes in (search.fair_runs(p, p[:, :2], wanted) for p in (raw, scaled))
+            ]
             for draw in sorted(ends[0].keys() & ends[1].keys()):
                 found = search.as_lists(raw, draw)
                 if (ends[0][draw] != ends[1][draw]).sum() >= 2 and search.all_distinct(found):

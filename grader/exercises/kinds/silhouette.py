@@ -108,7 +108,9 @@ class Silhouette(DistanceProblem):
             values = [new if own[label] == each.value[label] else own[label] for label, new in scores(way).items()]
             return total([way.terms(value) for value in values]) / len(values)
 
-        written = own | {x: s for x, s in each.given.items() if s is not MISSING} if isinstance(each.given, dict) else own
+        written = (
+            own | {x: s for x, s in each.given.items() if s is not MISSING} if isinstance(each.given, dict) else own
+        )
         step = work.step(
             f"{prefix}mean",
             mean(EXACT),

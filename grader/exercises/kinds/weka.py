@@ -121,7 +121,9 @@ class Weka(PointsProblem):
 
         work.take(work.step("sizes", [Decimal(len(cluster)) for cluster in last.clusters], working=sizes_working))
         work.take(work.step("centroids", centroids, working=centroids_working))
-        work.take(work.step("sse", kmeans.sse(points, last, kmeans.Rules()), working=lambda: [Text(say("weka.how_sse"))]))
+        work.take(
+            work.step("sse", kmeans.sse(points, last, kmeans.Rules()), working=lambda: [Text(say("weka.how_sse"))])
+        )
 
 
 class WekaSettings(Settings):
@@ -134,8 +136,15 @@ class WekaSettings(Settings):
         scales = [10 ** (axis % 3) for axis in range(self.dimensions)]
         for _ in range(100):
             middles = [[rng.uniform(3, 9) for _ in scales] for _ in range(self.k)]
-            rows = ([round(rng.gauss(x, 0.9) * s, 1) for x, s in zip(rng.choice(middles), scales)] for _ in range(self.points))
-            data = {"points": {str(n): row for n, row in enumerate(rows, 1)}, "k": self.k, "weka_seed": rng.randint(11, 999)}
+            rows = (
+                [round(rng.gauss(x, 0.9) * s, 1) for x, s in zip(rng.choice(middles), scales)]
+                for _ in range(self.points)
+            )
+            data = {
+                "points": {str(n): row for n, row in enumerate(rows, 1)},
+                "k": self.k,
+                "weka_seed": rng.randint(11, 999),
+            }
             try:
                 problem = Weka(kind="weka", **data)
             except ValueError:  # a cluster emptied
@@ -146,7 +155,10 @@ class WekaSettings(Settings):
 
 def _is_clear(problem: Weka) -> bool:
     points = problem.normalised
-    for centroids in ([points[label] for label in problem.first_instances], *(each.centroids for each in problem.trace)):
+    for centroids in (
+        [points[label] for label in problem.first_instances],
+        *(each.centroids for each in problem.trace),
+    ):
         for point in points.values():
             nearest, second, *_ = sorted(squared(point, centroid) for centroid in centroids)
             if second - nearest < _CLEAR_WIN:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
-from itertools import product
 from random import Random
 from typing import Any, Literal
 
@@ -91,7 +90,9 @@ class DbscanSettings(Settings):
             }
 
     def _lay_out(self, grid: Grid, sizes: list[int], rng: Random) -> list[Cell] | None:
-        extent = grid.reach * self.points + 4 if self.dimensions == 1 else round((grid.reach + 1.6) * math.sqrt(self.points))
+        extent = (
+            grid.reach * self.points + 4 if self.dimensions == 1 else round((grid.reach + 1.6) * math.sqrt(self.points))
+        )
 
         def anywhere() -> Cell:
             return rng.randint(0, extent), rng.randint(0, extent) if self.dimensions == 2 else 0

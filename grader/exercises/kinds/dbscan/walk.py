@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from grader.algorithms import dbscan
 from grader.answers.base import Verdict
 from grader.core.blocks import Beside, Block, Line, Table, Text
-from grader.core.messages import in_order, say
+from grader.core.messages import abridged, in_order, say
 from grader.core.numbers import Group
-from grader.exercises.givens import DETAILED, clusters_table, members, plot, shortened
+from grader.exercises.givens import DETAILED, plot, shortened
 from grader.exercises.steps import Step, Work
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class Walk:
             given=value if given is None and not value and self.all_placed else given,
             needs=needs,
             judge=self._judge_role,
-            working=lambda: [Text(say(f"dbscan.how_{role}")), Line(say(f"dbscan.{role}_are", labels=members(value)))],
+            working=lambda: [Text(say(f"dbscan.how_{role}"))],
         )
 
     def _judge_role(self, step: Step[Group], given: Group) -> Verdict[Group]:
@@ -78,7 +78,9 @@ class Walk:
             errors = len((given ^ step.value) | hedged)
             detail = say("dbscan.two_roles", labels=in_order(hedged))
             verdict = replace(verdict, errors=errors, right=len((given & step.value) - hedged), detail=detail)
-        return replace(verdict, hollow=verdict.errors > 1 and step.path == ("core",) and given in (self.everyone, frozenset()))
+        return replace(
+            verdict, hollow=verdict.errors > 1 and step.path == ("core",) and given in (self.everyone, frozenset())
+        )
 
     def _clusters(self, core: Group, border: Group, needs: list[Step[Any]]) -> None:
         neighbours = self.neighbours
@@ -92,7 +94,7 @@ class Walk:
             notes = [Line(say("dbscan.shared", labels=shared))] if shared else []
             names = [say("answers.cluster_n", n=n + 1) for n in range(len(found))]
             figure = self._plot(groups=found, names=names)
-            return [Beside([Text(say("dbscan.how_clusters")), clusters_table(found, 22), *notes], figure)]
+            return [Beside([Text(say("dbscan.how_clusters")), *notes], figure)]
 
         step = self.work.step(
             "clusters",
@@ -111,7 +113,7 @@ class Walk:
     def _density_working(self) -> list[Block]:
         rules, (_, neighbours) = self.rules, self.problem.geometry(self.rules)
         counts = dbscan.densities(neighbours, rules)
-        rows = [[x, members(near | {x} if rules.counts_self else near), counts[x]] for x, near in neighbours.items()]
+        rows = [[x, abridged(near | {x} if rules.counts_self else near), counts[x]] for x, near in neighbours.items()]
         shown = shortened(rows)
         marked = [(n, 2) for n, row in enumerate(shown) if isinstance(row[2], int) and row[2] >= rules.min_pts]
         heads = [say("givens.point"), say("dbscan.neighbourhood"), say("dbscan.density")]
@@ -120,7 +122,6 @@ class Walk:
         return [Text(say("dbscan.how_density")), Beside([Table(heads, shown, (3.5, 16, 5), marked)], figure)]
 
     def _roles_working(self, core: Group, border: Group) -> list[Block]:
-        noise = self.everyone - core - border
         figure = self._plot(
             groups=[core, border],
             names=[say(f"dbscan.legend_{role}") for role in ROLES],
@@ -128,4 +129,4 @@ class Walk:
             radius=self.problem.eps,
             metric=self.rules.metric,
         )
-        return [Beside([Text(say("dbscan.how_noise")), Line(say("dbscan.noise_are", labels=members(noise)))], figure)]
+        return [Beside([Text(say("dbscan.how_noise"))], figure)]

@@ -76,11 +76,15 @@ class Dendrogram(Hierarchy):
             return []
         others = [name for name in ("single", "complete", "average") if name != self.linkage]
         found = [
-            Misconception("wrong-linkage", say("dendrogram.wrong-linkage", linkage=say(f"dendrogram.{n}")), {"linkage": n})
+            Misconception(
+                "wrong-linkage", say("dendrogram.wrong-linkage", linkage=say(f"dendrogram.{n}")), {"linkage": n}
+            )
             for n in others
         ]
         if self.linkage == "average":
-            found.append(Misconception("average-of-averages", say("dendrogram.average-of-averages"), {"linkage": "weighted"}))
+            found.append(
+                Misconception("average-of-averages", say("dendrogram.average-of-averages"), {"linkage": "weighted"})
+            )
         return [
             *found,
             Misconception("merged-farthest", say("dendrogram.merged-farthest"), {"farthest": True}),

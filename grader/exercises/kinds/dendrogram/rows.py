@@ -59,7 +59,12 @@ class Pending:
         if found and (self.out_of_order or not runner_up):
             return self._take(Pick(best[found[0].members], found[0], overtook=first))
         expected = self._likeliest(best)
-        if spare < 0 and not found and first.members and self._fits(expected.members, [row.members for row in self.rows]):
+        if (
+            spare < 0
+            and not found
+            and first.members
+            and self._fits(expected.members, [row.members for row in self.rows])
+        ):
             return Pick(expected)  # a skipped row
         self.out_of_order |= bool(found)
         return self._take(Pick(expected, first, say("dendrogram.not_closest") if pair else None))

@@ -10,10 +10,10 @@ from grader.algorithms.linkage import Agglomeration, Linkage
 from grader.answers.base import Verdict
 from grader.answers.numeric import Number
 from grader.answers.tables import Rows
-from grader.core.blocks import Beside, Block, Join, Line, Text
-from grader.core.messages import Exact, in_order, say
+from grader.core.blocks import Block, Join, Line, Text
+from grader.core.messages import Exact, abridged, in_order, say
 from grader.core.numbers import ZERO, Arithmetic, Group, hand_arithmetics, unit
-from grader.exercises.givens import members, triangle
+from grader.exercises.givens import triangle
 from grader.exercises.kinds.dendrogram.rows import Pending, Pick, Row
 from grader.exercises.steps import Step, Work
 
@@ -61,7 +61,11 @@ class Walk:
         problem.cut_step(work, self.tree, list(work.steps), as_ordered, as_rounded)
 
     def _as_written(self, join: Join, step: Step[Merge]) -> Join:
-        return replace(join, height=self.shown(step.given["height"])) if step.right and isinstance(step.given, dict) else join
+        return (
+            replace(join, height=self.shown(step.given["height"]))
+            if step.right and isinstance(step.given, dict)
+            else join
+        )
 
     @staticmethod
     def _note_faults(merges: Sequence[tuple[Pick, Step[Merge]]], pending: Pending) -> None:
@@ -76,7 +80,9 @@ class Walk:
     def _replayed_gap(self, join: Join, way: Arithmetic) -> Decimal:
         points, linkage = self.problem.points, self.rules.linkage
         if way.roots and points and linkage in ("centroid", "ward"):  # straight from the rounded centroids
-            a, b = (tuple(map(way.inputs, geometry.mean([points[x] for x in side]))) for side in (join.left, join.right))
+            a, b = (
+                tuple(map(way.inputs, geometry.mean([points[x] for x in side]))) for side in (join.left, join.right)
+            )
             weight = Decimal(2 * len(join.left) * len(join.right)) / len(join.members) if linkage == "ward" else 1
             return (way.terms(Decimal(weight)) * geometry.squared(a, b, way)).sqrt()
         if way not in self.replays:
@@ -180,7 +186,7 @@ class Walk:
         width = min(max(3.4, 0.62 * (position + 1) + 0.8), 7.5)
         blocks.append(triangle(names, cells, widths=(width,), marked=[(row - 1, column + 1)]))
         height = Exact(self.shown(join.height))
-        blocks.append(Line(say("dendrogram.joins", a=members(join.left), b=members(join.right), height=height)))
+        blocks.append(Line(say("dendrogram.joins", a=abridged(join.left), b=abridged(join.right), height=height)))
         blocks += [Text(say("hierarchy.tie"))] if tie else []
         if len(clusters) == 2 and not self.problem.cut:
             blocks.append(self.problem.tree(self.tree))

@@ -50,7 +50,9 @@ class KMeansSettings(Settings):
         return self
 
     def cannot_show(self) -> set[str]:
-        return ({"stopped-early"} if self.moving - self.shown == 1 else set()) | ({"wrong-metric"} if self.shown else set())
+        return ({"stopped-early"} if self.moving - self.shown == 1 else set()) | (
+            {"wrong-metric"} if self.shown else set()
+        )
 
     def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
         from grader.exercises import lloyd_search as search  # numpy is slow to import, and marking does without it
@@ -66,7 +68,9 @@ class KMeansSettings(Settings):
         generator = search.numpy_generator(rng)
         homes = [index * self.k // self.points for index in range(self.points)]
         for _ in range(_BATCHES):
-            points = search.random_points(generator, self.dimensions, self.points, span_for(self.points, self.dimensions))
+            points = search.random_points(
+                generator, self.dimensions, self.points, span_for(self.points, self.dimensions)
+            )
             starts = search.partition_means(points, homes) if self.start == "partition" else points[:, : self.k]
             for draw in search.fair_runs(points, starts, wanted)[0]:
                 if search.all_distinct(found := search.as_lists(points, draw)):
@@ -76,7 +80,11 @@ class KMeansSettings(Settings):
         order = list(range(self.points)) if self.start == "first" else shuffled(range(self.points), rng)
         labelled = lettered(order)
         partition = [[label for label, index in labelled.items() if homes[index] == n] for n in range(self.k)]
-        start = {"points": {"centroids": found[: self.k]}, "first": {"k": self.k}, "partition": {"partition": partition}}
+        start = {
+            "points": {"centroids": found[: self.k]},
+            "first": {"k": self.k},
+            "partition": {"partition": partition},
+        }
         return {
             "points": {label: found[index] for label, index in labelled.items()},
             **start[self.start],

@@ -12,7 +12,7 @@ from grader.answers.groups import Clusters
 from grader.answers.tables import Rows
 from grader.core import limits
 from grader.core.blocks import Block, Line, Text
-from grader.core.messages import Exact, say
+from grader.core.messages import say
 from grader.core.numbers import EXACT, Arithmetic, Point, hand_arithmetics, unit
 from grader.exercises import centres
 from grader.exercises.steps import Step, Work
@@ -70,8 +70,14 @@ class Walk:
         aligned: list[Row] = []
         for row in rows:
             ahead = trace[shown + len(aligned) :]
-            if ahead and _has(row, "clusters") and self.types["clusters"].compare(row["clusters"], ahead[0].clusters).errors > 1:
-                on_track = not aligned or self._same("centroids", aligned[-1], trace[shown + len(aligned) - 1].centroids)
+            if (
+                ahead
+                and _has(row, "clusters")
+                and self.types["clusters"].compare(row["clusters"], ahead[0].clusters).errors > 1
+            ):
+                on_track = not aligned or self._same(
+                    "centroids", aligned[-1], trace[shown + len(aligned) - 1].centroids
+                )
                 later = (n for n, iteration in enumerate(ahead) if self._same("clusters", row, iteration.clusters))
                 aligned += [self.blank] * next(later, 0) if on_track and not self.work.misconception else []
             aligned.append(row)
@@ -179,12 +185,10 @@ class Walk:
             "value": value,
             "needs": state.steps,
             "replay": lambda way: kmeans.sse(self.points, used, self.rules, way),
-            "also": [lambda way: kmeans.sse(self.points, centres.unrounded(used, self.problem.precision), self.rules, way)],
-            "working": lambda: [
-                Text(say("centres.how_sse")),
-                centres.sse_table(self.points, state),
-                Line(say("centres.sse_is", sse=Exact(value))),
+            "also": [
+                lambda way: kmeans.sse(self.points, centres.unrounded(used, self.problem.precision), self.rules, way)
             ],
+            "working": lambda: [Text(say("centres.how_sse")), centres.sse_table(self.points, state)],
         }
 
     def _conclude(self, state: State) -> None:
@@ -205,7 +209,9 @@ class Walk:
             )
             work.take(step)
         if "solution" in work.parts:
-            rest = kmeans.run(self.points, state.centroids, replace(self.rules, max_iterations=limits.ITERATIONS), work.choose)
+            rest = kmeans.run(
+                self.points, state.centroids, replace(self.rules, max_iterations=limits.ITERATIONS), work.choose
+            )
             working = [Text(say("kmeans.how_solution")), centres.run_table(rest, self.rules.max_iterations + 1)]
             work.take(work.step("solution", rest[-1].clusters, needs=state.steps, working=lambda: working))
         work.take(work.step("sse", **self._sse(state)))

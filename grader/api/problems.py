@@ -1,0 +1,99 @@
+"""Solving and checking one problem."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from grader.api.summary import Location
+from grader.core import files, limits, typed_json
+from grader.core.errors import Unreadable, about
+from grader.core.messages import Language, Voice, say
+from grader.course import datasets
+from grader.exercises.problem import Problem
+from grader.marking.marker import mark
+from grader.marking.marks import Marking, Policy
+from grader.render.text import solution_text, table_lines
+
+ProblemSource = Problem | Mapping[str, Any] | Location
+
+
+def load_problem(source: ProblemSource, keys: Mapping[str, Any] | None = None) -> Problem:
+    """A problem from its JSON data, or from a JSON, table or ARFF file. `keys` add to or replace its own."""
+    if isinstance(source, Problem):
+        return datasets.with_options(source.stored(), keys) if keys else source
+    if isinstance(source, Mapping):
+        return datasets.with_options(dict(source), keys or {})
+    return datasets.load_problem(Path(source), keys)
+
+
+@dataclass(frozen=True)
+class Solution:
+    problem: Problem
+    language: Language
+
+    @property
+    def answer(self) -> dict[str, Any]:
+        """At full precision, in the form that `check` accepts."""
+        return self.problem.solution()
+
+    @property
+    def ties(self) -> list[str]:
+        """The steps at which the first of several right choices was taken."""
+        return [step.id for step in self.problem.key.steps if step.tie]
+
+    def __str__(self) -> str:
+        return solution_text(self.problem, Voice(self.language))
+
+    def save(self, path: Location) -> Path:
+        """Write the worked solution as PDF. It is printable HTML if the name says so, or if Pango is missing."""
+        from grader.render.printing import save_solution
+
+        return save_solution(self.problem, self.language, Path(path))
+
+
+def solve(problem: ProblemSource, *, language: Language = "en") -> Solution:
+    return Solution(load_problem(problem), language)
+
+
+@dataclass(frozen=True)
+class Checked:
+    marking: Marking
+    voice: Voice
+
+    @property
+    def score(self) -> float:
+        return float(self.marking.score)
+
+    def to_json(self) -> dict[str, Any]:
+        return self.marking.to_json(self.voice)
+
+    def __str__(self) -> str:
+        voice, rows = self.voice, []
+        for each in self.marking.steps:
+            marks = f"{voice.at(2)(each.credit * each.share)} / {voice.at(2)(each.share)}"
+            right = (
+                each.key
+                and each.credit < 1
+                and f" {voice.say('documents.right_answer')}: {voice(each.key.type.show(each.key.value))}"
+            )
+            rows.append([voice(each.step.title), marks, voice(each.message) + (right or "")])
+        return "\n".join([*table_lines(rows), voice.at(3).say("workflows.score", score=self.marking.score)])
+
+
+def check(
+    problem: ProblemSource,
+    answer: Mapping[str, Any] | Location,
+    *,
+    language: Language = "en",
+    follow_through: bool = True,
+) -> Checked:
+    """Mark an answer, given as JSON data or as the path of a file."""
+    loaded, data = load_problem(problem), answer
+    if isinstance(answer, str | PathLike):
+        with about(answer):
+            data = typed_json.loads(files.decode(files.read_bytes(Path(answer), limits.ANSWER_BYTES)))
+            if isinstance(data, dict) and {"sheet", "answers"} <= data.keys():
+                raise Unreadable(say("workflows.whole_submission"))
+    return Checked(mark(loaded, data, Policy(follow_through)), Voice(language, loaded.printed_decimals))

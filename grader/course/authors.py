@@ -1,0 +1,131 @@
+"""Whose file is it? The uploader that the platform names is the author; without one, the sheet code decides."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from grader.core.messages import Message, say
+from grader.course.codes import is_well_formed, suggest
+from grader.course.manifest import Directory, Manifest, Sheet
+from grader.course.submissions import Submission
+from grader.course.tables import squashed, words
+from grader.course.uploads import Uploader, uploader_of
+
+_ANONYMOUS = ("participant", "participante")
+
+
+@dataclass(frozen=True)
+class Attribution:
+    author: Sheet | None
+    doubt: Message | None = None  # why the file earns nothing until the instructor has looked
+    stranger: bool = False  # the file only claims to be the author's, so it must not displace their own
+
+
+class Authors:
+    def __init__(self, manifest: Manifest, sheets: list[Sheet]) -> None:
+        self.anonymous, self.sheets, self.directory = manifest.anonymous, sheets, Directory(sheets)
+        self.by_code = {each.sheet: sheet for sheet in reversed(sheets) for each in (sheet, *sheet.earlier)}
+        self.by_folder = {sheet.folder: sheet for sheet in sheets}
+
+    def attribute(self, origin: str, submission: Submission) -> Attribution:
+        owner, uploader = self.by_code.get(submission.sheet), uploader_of(origin)
+        claimed = self.directory.find(submission.student)
+        if uploader and not self.anonymous and squashed(uploader.name) not in _ANONYMOUS:
+            candidates = self._candidates(uploader)
+            teams = {sheet.sheet: sheet for sheet in candidates}
+            # Namesakes are told apart by the sheet that they answered.
+            author = candidates[0] if len(teams) == 1 else teams.get(owner.sheet) if owner else None
+            if author:
+                return Attribution(author, self.doubt(author, submission))
+            if self._is_telling(uploader):
+                doubt = say("course.unknown_uploader", uploader=f"{uploader.name} {uploader.key}".strip())
+                return Attribution(owner, doubt, stranger=True)
+        author = claimed or owner or self._by_file_name(origin)
+        if author:
+            return Attribution(author, self.doubt(author, submission))
+        near = suggest(submission.sheet, self.by_code) if submission.sheet else None
+        if near:
+            return Attribution(self.by_code[near], self.doubt(self.by_code[near], submission), stranger=True)
+        return Attribution(None, self._bad_code(submission.sheet) if submission.sheet else say("course.no_author"))
+
+    def _is_telling(self, uploader: Uploader) -> bool:
+        """Canvas's pattern also fits a name such as "hw_3_2027_answers.json", where the numbers are short."""
+        return uploader.platform != "canvas" or len(uploader.key) > 3 or any("canvas" in s.ids for s in self.sheets[:1])
+
+    def doubt(self, author: Sheet, submission: Submission) -> Message | None:
+        """Why the file's sheet code is not this author's, if it is not."""
+        code, owner = submission.sheet, self.by_code.get(submission.sheet)
+        if owner and owner.sheet != author.sheet:
+            return say("course.other_students_sheet", author=author.who, code=code, owner=owner.who)
+        if owner:
+            withdrawn = any(earlier.sheet == code and earlier.withdrawn for earlier in owner.earlier)
+            return say("course.withdrawn_sheet", code=code) if withdrawn else None
+        if not code:
+            return say("course.which_edition") if author.earlier else None
+        if near := suggest(code, [author.sheet]) or suggest(code, self.by_code):
+            return say("course.mistyped_code", code=code, near=near, owner=self.by_code[near].who)
+        return (
+            self._bad_code(code)
+            if is_well_formed(code)
+            else say("course.mistyped_code", code=code, near=author.sheet, owner=author.who)
+        )
+
+    @staticmethod
+    def _bad_code(code: str) -> Message:
+        return say("course.other_assignment" if is_well_formed(code) else "course.unknown_code", code=code)
+
+    def _by_file_name(self, origin: str) -> Sheet | None:
+        path = PurePosixPath(origin)
+        names = (path.stem, path.parent.name)
+        return next(filter(None, (self.directory.find(name) or self.by_folder.get(name) for name in names)), None)
+
+    def _candidates(self, uploader: Uploader) -> list[Sheet]:
+        if uploader.platform == "blackboard":  # the longest username that ends the title
+            parts = uploader.key.split("_")
+            endings = ("_".join(parts[start:]).lower() for start in range(1, len(parts)))
+            return next(filter(None, map(self._by_login.get, endings)), [])
+        group = self._by_group.get(squashed(uploader.name), [])
+        known = self.directory.by_id(uploader.platform, uploader.key)
+        if known and not (group and uploader.platform == "moodle"):  # for group work, Moodle's number is the group's
+            return [known]
+        named = (
+            group
+            or self._by_letters.get("".join(sorted(squashed(uploader.name))), [])
+            or self._by_most_words(uploader.name)
+        )
+        return [sheet for sheet in named if group or uploader.platform != "canvas" or "canvas" not in sheet.ids]
+
+    def _by_most_words(self, name: str) -> list[Sheet]:
+        """A roster and a platform often differ by a middle name or a second surname."""
+        given = set(words(name))
+        near = {sheet.student: sheet for word in given for sheet in self._by_word.get(word, [])}
+        pairs = ((sheet, set(words(sheet.name))) for sheet in near.values())
+        return [sheet for sheet, own in pairs if len(own & given) > 1 and (own <= given or given <= own)]
+
+    def _index(self, keys: Callable[[Sheet], Iterable[str]]) -> dict[str, list[Sheet]]:
+        index = defaultdict(list)
+        for sheet in self.sheets:
+            for key in set(keys(sheet)) - {""}:
+                index[key].append(sheet)
+        return index
+
+    @cached_property
+    def _by_login(self) -> dict[str, list[Sheet]]:
+        return self._index(
+            lambda s: [s.student.lower(), (s.ids.get("username") or s.ids.get("email", "").partition("@")[0]).lower()]
+        )
+
+    @cached_property
+    def _by_group(self) -> dict[str, list[Sheet]]:
+        return self._index(lambda sheet: [squashed(sheet.group or "")])
+
+    @cached_property
+    def _by_letters(self) -> dict[str, list[Sheet]]:
+        """Canvas runs the surname and the name together, so names are compared by their letters."""
+        return self._index(lambda sheet: ["".join(sorted(squashed(sheet.name)))])
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[Sheet]]:
+        return self._index(lambda sheet: words(sheet.name))

@@ -1,0 +1,51 @@
+"""How an assignment differs from the one that was issued, and which differences are allowed."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from grader.core.errors import excerpt
+from grader.course.assignment import Options, Plan
+
+# Marking may change freely; the look needs --reprint; problems need --reissue.
+Scope = Literal["marking", "look", "problems"]
+_SCOPES: dict[str, Scope] = {
+    **dict.fromkeys(("marks", "void", "scale_to", "follow_through", "penalty"), "marking"),
+    **dict.fromkeys(("title", "subtitle", "language", "paper", "instructions", "logo", "css", "wording"), "look"),
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    scope: Scope
+    exercise: str | None
+    key: str
+    old: Any
+    new: Any
+
+    def __str__(self) -> str:
+        old, new = ("—" if value is None else excerpt(value, 60) for value in (self.old, self.new))
+        return f"{'.'.join(filter(None, (self.exercise, self.key)))}: {old} → {new}"
+
+
+def _flat(exercise: dict[str, Any]) -> dict[str, Any]:
+    problem = {f"problem.{key}": value for key, value in exercise.get("problem", {}).items()}
+    own = {key: value for key, value in exercise.items() if key not in ("settings", "problem")}
+    return own | exercise.get("settings", {}) | problem
+
+
+def _between(exercise: str | None, old: dict[str, Any], new: dict[str, Any]) -> list[Change]:
+    keys = [key for key in old | new if old.get(key) != new.get(key)]
+    return [Change(_SCOPES.get(key, "problems"), exercise, key, old.get(key), new.get(key)) for key in keys]
+
+
+def changes_between(issued: Plan, current: Plan) -> list[Change]:
+    before, after = issued.stored(), current.stored()
+    old, new = ({exercise["id"]: _flat(exercise) for exercise in plan["exercises"]} for plan in (before, after))
+    found = _between(None, *({key: plan.get(key) for key in Options.model_fields} for plan in (before, after)))
+    for name in old | new:
+        kinds = [side.get(name, {}).get("kind") for side in (old, new)]
+        found += (
+            _between(name, old[name], new[name]) if kinds[0] == kinds[1] else [Change("problems", name, "kind", *kinds)]
+        )
+    kept = [[name for name in one if name in other] for one, other in ((old, new), (new, old))]
+    return found + ([Change("look", None, "exercise", *kept)] if kept[0] != kept[1] else [])

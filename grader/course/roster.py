@@ -1,0 +1,232 @@
+"""Class lists: the platforms' exports in English and Spanish, spreadsheets, and pasted lists."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from grader.core import limits
+from grader.core.errors import Unreadable, about, excerpt
+from grader.core.messages import Message, say
+from grader.course.tables import Row, Table, read_table, squashed
+
+# Headings by role, without case, accents or punctuation; the earlier one wins.
+HEADINGS = {
+    "id": "idnumber numerodeid sisuserid sid studentid studentnumber studentno iddeestudiante iddelestudiante "
+    "iddealumno iddelalumno idalumno idestudiante id nia niu nip niub dni nif dninie dninif documento matricula "
+    "numerodematricula expediente numerodeexpediente codigo carne legajo rut userid identifier identificador",
+    "username": "username nombredeusuario sisloginid login usuario user netid",
+    "email": "emailaddress direcciondecorreo direcciondecorreoelectronico email mail correo correoelectronico",
+    "first": "firstname givenname forename first nombre nombres",
+    "last": "lastname surname familyname last apellidos apellido primerapellido apellido1",
+    "last2": "segundoapellido apellido2",
+    "name": "fullname nombrecompleto nombreyapellidos apellidosynombre apellidosnombre name names studentname "
+    "student students alumno alumnos alumnoa alumna estudiante estudiantes",
+    "group": "group groups grupo grupos team equipo",
+    "role": "role roles rol",
+}
+# What identifies a student, best first. Moodle's participant number is kept but never used so: it changes with
+# every assignment.
+IDENTIFYING = ("id", "username", "email", "canvas")
+_STAFF = re.compile("instructor|teacher|profesor|docente|^ta$|assistant|ayudante|reader|lector|tutor|manager|gestor")
+_TEST_NAMES = {
+    "studentdeprueba",
+    "studenttest",
+    "teststudent",
+    "estudiantedeprueba",
+    "depruebaestudiante",
+    "pruebaestudiantede",
+}
+_POINTS_ROWS = {"pointspossible", "puntosposibles"}
+_HEADER_SEARCH = 30
+_EMAIL = re.compile(r"[^\s@<>]+@[^\s@<>]+\.\w+")
+_ID = re.compile(r"(?=.*[0-9])[\w./-]+")
+
+
+@dataclass(frozen=True)
+class Person:
+    student: str
+    name: str
+    ids: dict[str, str] = field(default_factory=dict)
+    group: str | None = None
+    row: Row | None = None
+
+
+@dataclass(frozen=True)
+class Roster:
+    people: list[Person]
+    left_out: list[Message]
+    table: Table
+    header: Row | None
+    columns: dict[str, int]
+
+
+def load_roster(path: Path, named: Mapping[str, str] | None = None) -> Roster:
+    """`named` gives the heading or number of a column by role: id, name, email or group."""
+    with about(path):
+        table = read_table(path)
+        if len(table.rows) > limits.STUDENTS + _HEADER_SEARCH:
+            raise Unreadable(
+                say("input.too_many", found=say("course.rows", count=len(table.rows)), limit=limits.STUDENTS)
+            )
+        header, columns = _find_header(table.rows, named or {})
+        rows = [row for row in table.rows if not header or row.number > header.number]
+        if header is None and not named:
+            rows, columns = _pasted(rows, table.separator)
+        _tell_platform_ids(columns, header, rows)
+        people, left_out = [], []
+        for row in rows:
+            person, reason = _person(row, columns), _why_left_out(row, columns, header)
+            if reason or not person.student:
+                text = excerpt(" ".join(filter(None, row.cells[:2])))
+                left_out.append(
+                    say("course.left_out", row=row.number, text=text, why=say(f"course.{reason or 'no_id'}"))
+                )
+            else:
+                people.append(person)
+        _check(people, columns)
+        return Roster(people, left_out, table, header, columns)
+
+
+def _roles(row: Row) -> dict[str, int]:
+    heads = [squashed(cell) for cell in row.cells[:200]]
+    found = {}
+    for role, names in HEADINGS.items():
+        matches = [heads.index(name) for name in names.split() if name in heads]
+        found |= {role: matches[0]} if matches else {}
+        found |= {f"id:{heads[n]}": n for n in matches[1:]} if role == "id" else {}
+    if "id" not in found and {"student", "name"} <= set(heads):
+        found["id"] = heads.index("student")
+    return found
+
+
+def _find_header(rows: list[Row], named: Mapping[str, str]) -> tuple[Row | None, dict[str, int]]:
+    def columns(row: Row) -> dict[str, int]:
+        heads = [squashed(cell) for cell in row.cells]
+        return _roles(row) | {
+            role: heads.index(squashed(name)) for role, name in named.items() if squashed(name) in heads
+        }
+
+    widest = max(sum(map(bool, row.cells)) for row in rows[:_HEADER_SEARCH])
+    candidates = [row for row in rows[:_HEADER_SEARCH] if sum(map(bool, row.cells)) >= min(widest, 2)]
+    header = max(candidates, key=lambda row: len(columns(row)))
+    found, heads = columns(header), [squashed(cell) for cell in header.cells]
+    for role, name in named.items():
+        if squashed(name) not in heads and not (name.isdecimal() and 0 < int(name) <= len(heads)):
+            raise Unreadable(say("course.no_such_column", name=name, heads=header.cells[:20]))
+    numbered = {role: int(name) - 1 for role, name in named.items() if squashed(name) not in heads}
+    if "name" in named:
+        found = {role: column for role, column in found.items() if role not in ("first", "last", "last2")}
+    # With only numbered columns, the first row is a heading if it lacks the digits that the ids below it have.
+    key = numbered.get("id")
+    unknown_heading = (
+        key is not None and not _ID.fullmatch(header[key]) and all(_ID.fullmatch(r[key]) for r in rows[-2:])
+    )
+    is_data = any(_EMAIL.fullmatch(cell) or cell.isdecimal() for cell in header.cells) and len(found) < 2
+    if (not found or is_data) and not unknown_heading:
+        return None, numbered
+    found |= numbered
+    if not found.keys() & set(IDENTIFYING):
+        body = [row for row in rows if row.number > header.number]
+        if any(
+            body and all(_ID.fullmatch(row[n]) for row in body) for n in range(len(heads)) if n not in found.values()
+        ):
+            raise Unreadable(say("course.unknown_headings", heads=header.cells[:20]))
+    return header, found
+
+
+def _pasted(rows: list[Row], separator: str) -> tuple[list[Row], dict[str, int]]:
+    """A list without headings, as rows of id, email and name. Each part is known by its look."""
+    parsed = []
+    for row in rows:
+        cells = row.cells if len(row.raw) > 1 else [cell for cell in re.split(r"[ <>]", row[0]) if cell]
+        cells = cells[1:] if re.fullmatch(r"[0-9]{1,4}[.)]|[-•*]", cells[0]) else cells
+        email = next((cell for cell in cells if _EMAIL.fullmatch(cell)), "")
+        ids = [cell for cell in cells if cell != email and _ID.fullmatch(cell)]
+        rest = [cell for cell in cells if cell and cell != email and cell not in ids]
+        parsed.append((row, ids, email, (", " if separator == "," and len(row.raw) > 1 else " ").join(rest)))
+    identified = [bool(ids or email) for _, ids, email, _ in parsed]
+    skipped = identified.index(True) if 2 * sum(identified) >= len(rows) else 0
+    several = any(len(ids) > 1 for _, ids, _, _ in parsed[skipped:])
+    headed = any(sum(map(bool, row.cells)) > 1 for row in rows[:skipped])
+    if several or headed or (not any(identified) and any(len(row.raw) > 1 + (separator == ",") for row in rows)):
+        raise Unreadable(say("course.unknown_headings", heads=rows[max(skipped - 1, 0)].cells[:20]))
+    tidy = [Row(row.number, [*(ids or [""]), email, name]) for row, ids, email, name in parsed]
+    return tidy, {"id": 0, "email": 1, "name": 2} if any(identified) else {"name": 2}
+
+
+def _tell_platform_ids(columns: dict[str, int], header: Row | None, rows: list[Row]) -> None:
+    """Canvas's "ID" and Moodle's "Identifier" are the platform's own numbers."""
+    heads = [squashed(cell) for cell in header.cells] if header else []
+    canvas = "id" in heads and ("sisloginid" in heads or {"student", "section"} <= set(heads))
+    for role, column in list(columns.items()):
+        if not role.startswith("id") or not rows:
+            continue
+        if (
+            all(re.fullmatch(r"particip[^\W\d]* ?[0-9]+", row[column].lower()) for row in rows if row[column])
+            and rows[0][column]
+        ):
+            columns["moodle"] = columns.pop(role)
+        elif canvas and heads[column] == "id":
+            columns["canvas"] = columns.pop(role)
+    if "id" not in columns and (other := next((role for role in columns if role.startswith("id:")), None)):
+        columns["id"] = columns.pop(other)
+
+
+def _name(row: Row, columns: dict[str, int]) -> str:
+    parts = [row[columns.get(role)] for role in ("first", "last", "last2")]
+    if "name" in columns and "first" not in columns and "last" in columns:
+        parts[0] = row[columns["name"]]
+    elif "name" in columns and "last" not in columns:
+        return row[columns["name"]]
+    return " ".join(filter(None, parts))
+
+
+def _person(row: Row, columns: dict[str, int]) -> Person:
+    roles = [role for role in columns if role in (*IDENTIFYING, "moodle") or role.startswith("id:")]
+    ids = {role: row[columns[role]] for role in roles if row[columns[role]] not in ("", "-")}
+    if "moodle" in ids:
+        ids["moodle"] = re.sub(r"\D", "", ids["moodle"])
+    name = _name(row, columns)
+    by_name = "" if columns.keys() & set(IDENTIFYING) else name
+    student = next((ids[role] for role in IDENTIFYING if role in ids), by_name)
+    return Person(student, name, ids, row[columns.get("group")] or None, row)
+
+
+def _why_left_out(row: Row, columns: dict[str, int], header: Row | None) -> str | None:
+    role, name = squashed(row[columns.get("role")]), squashed(_name(row, columns))
+    login = row[columns.get("username")]
+    if header and row.cells == header.cells:
+        return "repeated_heading"
+    if squashed(row[0]) in _POINTS_ROWS or ("canvas" in columns and not row[columns["canvas"]]):
+        return "points_row"
+    if _STAFF.search(role) and not re.search("student|estudiante|alumn", role):
+        return "staff"
+    if ("canvas" in columns and (name in _TEST_NAMES or re.fullmatch("[0-9a-f]{40}", login))) or login.endswith(
+        "_previewuser"
+    ):
+        return "test_student"
+    if header and sum(map(bool, header.cells)) > 1 and not name and not any(row.cells[1:]) and " " in row[0]:
+        return "not_a_student"
+    return "not_a_student" if squashed(row[0]) in ("total", "totales") else None
+
+
+def _check(people: list[Person], columns: dict[str, int]) -> None:
+    if not people:
+        raise Unreadable(say("course.no_students" if columns.keys() - {"moodle"} else "course.anonymous_roster"))
+    if len(people) > limits.STUDENTS:
+        raise Unreadable(say("input.too_many", found=say("course.rows", count=len(people)), limit=limits.STUDENTS))
+    rows: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for person in people:
+        number = person.row.number if person.row else 0
+        if max(map(len, (person.student, person.name, *person.ids.values()))) > limits.NAME_LENGTH:
+            raise Unreadable(say("course.long_cell", row=number, limit=limits.NAME_LENGTH))
+        if re.fullmatch(r"[0-9][.,][0-9]+[eE]\+[0-9]+", person.student):
+            raise Unreadable(say("course.mangled_id", row=number, id=person.student))
+        others = [(role, person.ids[role]) for role in IDENTIFYING if role in person.ids]
+        for role, value in [("", person.student), *others]:
+            rows[role, value.lower() if role == "email" else value].append(number)
+    for (_, value), numbers in rows.items():
+        if len(numbers) > 1:
+            raise Unreadable(say("course.duplicate_id", id=value, rows=numbers[:20]))

@@ -1,0 +1,127 @@
+"""Reading one submitted file: JSON, a filled worksheet, or a platform's online text. Otherwise, saying what it is."""
+
+import html
+import io
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from grader.answers.base import entry, is_blank
+from grader.core import files, limits, typed_json
+from grader.core.errors import Unreadable, excerpt
+from grader.core.messages import Message, say
+from grader.core.paths import field_path, nest
+from grader.course.codes import tidy_code
+from grader.course.store import Stored
+
+IDENTITY = ("sheet", "student", "name")
+_PHOTOS = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8|RIFF....WEBP|....ftyp|II\*\x00|MM\x00\*|BM....\x00\x00", re.DOTALL)
+_DOCUMENTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf", b"Rar!", b"7z\xbc\xaf")
+
+
+@dataclass(frozen=True)
+class Submission:
+    sheet: str = ""
+    student: str = ""
+    name: str = ""
+    answers: dict[str, Any] = field(default_factory=dict)
+    trouble: Message | None = None  # why it cannot be marked
+
+
+def read_stored(folder: Path, stored: Stored) -> Submission:
+    if stored.file is None:
+        cause = (
+            files.too_large(limits.FILE_BYTES).message if stored.refusal == "too_large" else say("course.zip_broken")
+        )
+        return Submission(trouble=cause)
+    try:
+        return read_submission(files.read_bytes(folder / stored.file))
+    except Unreadable as error:
+        return Submission(trouble=error.message)
+
+
+def read_submission(data: bytes) -> Submission:
+    if b"%PDF-" in data[:1024]:
+        return _from_fields(data)
+    if _PHOTOS.match(data):
+        return Submission(trouble=say("course.is_photo"))
+    if data.startswith(_DOCUMENTS):
+        return Submission(trouble=say("course.is_document"))
+    if len(data) > limits.ANSWER_BYTES:
+        return Submission(trouble=files.too_large(limits.ANSWER_BYTES).message)
+    text = ""
+    try:
+        text = files.decode(data)
+        return _from_object(parse_answer_text(text), say("course.is_blank_template"))
+    except Unreadable as error:
+        sheet, student = (re.search(rf'(?i){key}["”]?\s*[:=]\s*["“]([^"”\n]{{1,200}})', text) for key in IDENTITY[:2])
+        return Submission(tidy_code(sheet[1]) if sheet else "", student[1] if student else "", trouble=error.message)
+
+
+def parse_answer_text(text: str) -> Any:
+    """The JSON in a text, which may be a platform's HTML or have a greeting around it."""
+    if text.lstrip().startswith("<"):
+        if "data-sheet=" in text:
+            raise Unreadable(say("course.is_answer_page"))
+        text = re.sub(r"(?i)<(br|/p|/div|/li)\b[^<>]*>", "\n", re.sub(r"(?is)^.*</head>", "", text))
+        text = html.unescape(re.sub(r"<[^<>]*>", "", text))
+    if not text.strip():
+        raise Unreadable(say("course.empty_file"))
+    if "{" not in text:
+        raise Unreadable(say("course.no_answers"))
+    try:
+        return typed_json.loads(text)
+    except Unreadable:
+        start, end = text.find("{"), text.rfind("}") + 1
+        if not 0 <= start < end or re.search(r'["\[\]]', text[:start] + text[end:]):
+            raise
+        return typed_json.loads("\n" * text.count("\n", 0, start) + text[start:end])
+
+
+def _from_object(data: object, if_blank: Message) -> Submission:
+    if not isinstance(data, dict):
+        raise Unreadable(say("course.no_answers"))
+    values = {key: entry(data, key) for key in (*IDENTITY, "answers")}
+    for value in values.values():
+        if isinstance(value, typed_json.Repeated):
+            raise value.error()
+    sheet, student, name = ("" if values[key] is None else excerpt(values[key], limits.NAME_LENGTH) for key in IDENTITY)
+    answers = values["answers"]
+    if not any(key.strip().lower() == "answers" for key in data):  # the exercises stand at the top level
+        answers = {key: value for key, value in data.items() if key.strip().lower() not in (*IDENTITY, "help")}
+    if is_blank(answers) or not isinstance(answers, dict):
+        return Submission(
+            tidy_code(sheet), student, name, trouble=if_blank if is_blank(answers) else say("course.no_answers")
+        )
+    return Submission(tidy_code(sheet), student, name, answers)
+
+
+def _from_fields(data: bytes) -> Submission:
+    import pikepdf
+
+    try:
+        with pikepdf.open(io.BytesIO(data)) as pdf:
+            values = _field_values(pdf)
+            drawn_on = any(
+                note.get("/Subtype") != "/Widget" for page in pdf.pages[:50] for note in page.obj.get("/Annots", [])
+            )
+    except (pikepdf.PdfError, pikepdf.PasswordError, AttributeError, TypeError, ValueError, RuntimeError):
+        return Submission(trouble=say("course.is_damaged_pdf"))
+    paths = {field_path(name)[: limits.NESTING]: value for name, value in values.items()}
+    answers = nest((path[1:], value) for path, value in paths.items() if path[0] == "answers" and len(path) > 2)
+    if not answers:
+        return Submission(trouble=say("course.is_flat_pdf"))
+    found = {key: values.get(key) for key in IDENTITY} | {"answers": {str(key): each for key, each in answers.items()}}
+    return _from_object(found, say("course.is_annotated_pdf" if drawn_on else "course.is_unfilled_pdf"))
+
+
+def _field_values(pdf: Any) -> dict[str, str]:
+    """Some viewers update only the widget on the page, and others only the form's field."""
+    widgets = [note for page in pdf.pages[:500] for note in page.obj.get("/Annots", [])]
+    seen: dict[str, str] = {}
+    for node in [*widgets, *pdf.Root.get("/AcroForm", {}).get("/Fields", [])][: limits.PDF_FIELDS]:
+        name = node.get("/T") or node.get("/Parent", {}).get("/T")
+        if name is not None and not seen.get(str(name)):
+            seen[str(name)] = str(node.get("/V", ""))[: limits.ANSWER_BYTES]
+    return seen

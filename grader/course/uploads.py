@@ -1,0 +1,135 @@
+"""Gathering submitted files from paths, folders and the platforms' download archives."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from grader.core import files, limits
+from grader.core.errors import Unreadable, about
+from grader.core.messages import say
+
+_MOODLE = re.compile(r"(?:^|/)(?P<name>[^/]*)_(?P<key>[0-9]+)_assign(?:submission|feedback)_")
+_BLACKBOARD = re.compile(r"(?P<key>[^/]+?)_[^\W\d_]+_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?P<rest>[_.][^/]*)")
+_CANVAS = re.compile(r"(?P<name>[^\W\d]\w*?)_(?:(?:LATE|late)_)?(?P<key>[0-9]+)_(?:[0-9]+_[^/]+|(?:text|link)\.html)")
+_CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.(?!\.?/)|~\$|Thumbs\.db$|desktop\.ini$)")
+_UTF8_NAMES = 0x800
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError, OSError, ValueError)
+
+
+@dataclass(frozen=True)
+class Uploader:
+    """Who a platform says that a file came from."""
+
+    platform: Literal["moodle", "canvas", "blackboard"]
+    key: str  # the participant number, the Canvas id, or the assignment's title and the username
+    name: str = ""
+    time: str = ""
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str  # its path within the import, never used as a path of ours
+    read: Callable[[], bytes]  # raises Unreadable
+
+
+def uploader_of(name: str) -> Uploader | None:
+    if match := _MOODLE.search(name):
+        return Uploader("moodle", match["key"], match["name"])
+    for part in name.split("/"):
+        if match := _BLACKBOARD.fullmatch(part):
+            return Uploader("blackboard", match["key"], time=match["time"])
+        if (match := _CANVAS.fullmatch(part)) and match["name"].removeprefix("LATE_") != "anon":
+            return Uploader("canvas", match["key"], match["name"])
+    return None
+
+
+def _is_clutter(name: str) -> bool:
+    receipt = _BLACKBOARD.fullmatch(PurePosixPath(name).name)
+    return bool(_CLUTTER.search(name)) or bool(receipt and receipt["rest"] == ".txt")
+
+
+def gather(paths: Sequence[Path], stack: ExitStack) -> list[Upload]:
+    """Every file to import. Limits are checked here, before anything is stored; `stack` keeps archives open."""
+    found: list[Upload] = []
+    for path in paths:
+        with about(path):
+            if not path.exists():
+                raise Unreadable(say("input.no_file"))
+            inside = sorted(each for each in path.rglob("*") if each.is_file()) if path.is_dir() else [path]
+            _check_count(len(found) + len(inside))
+            for file in inside:
+                name = "/".join(file.absolute().parts[-2 - len(file.relative_to(path).parts[1:]) :])
+                if file != path and _is_clutter(file.relative_to(path).as_posix()):
+                    continue
+                if (
+                    file.suffix.lower() == ".zip"
+                    and not uploader_of(name)
+                    and (file == path or zipfile.is_zipfile(file))
+                ):
+                    found += _entries(_open(file, stack), "")
+                else:
+                    found.append(Upload(name, partial(files.read_bytes, file)))
+    return found
+
+
+def _check_count(count: int) -> None:
+    if count > limits.ARCHIVE_ENTRIES:
+        raise Unreadable(say("input.too_many", found=say("course.files", count=count), limit=limits.ARCHIVE_ENTRIES))
+
+
+def _open(path: Path, stack: ExitStack) -> zipfile.ZipFile:
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(path))
+    except _ZIP_ERRORS:
+        raise Unreadable(say("course.zip_broken")) from None
+    _check_count(len(archive.infolist()))
+    unpacked = sum(entry.file_size for entry in archive.infolist())
+    if unpacked > min(limits.ARCHIVE_BYTES, max(limits.ARCHIVE_GROWTH * path.stat().st_size, 10 * limits.FILE_BYTES)):
+        limit = limits.ARCHIVE_BYTES // limits.MEGABYTE
+        raise Unreadable(
+            say("course.zip_too_large", found=unpacked // limits.MEGABYTE, limit=limit, times=limits.ARCHIVE_GROWTH)
+        )
+    return archive
+
+
+def _entries(archive: zipfile.ZipFile, prefix: str) -> Iterator[Upload]:
+    for entry in archive.infolist():
+        name = entry.filename.replace("\\", "/")
+        if not entry.flag_bits & _UTF8_NAMES:  # many tools write UTF-8 without saying so
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode()
+        if not name.endswith("/") and not _is_clutter(name):
+            yield Upload(prefix + name, partial(_read_entry, archive, entry))
+
+
+def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    if entry.file_size > limits.FILE_BYTES:
+        raise files.too_large(limits.FILE_BYTES)
+    try:
+        if entry.compress_type not in (
+            zipfile.ZIP_STORED,
+            zipfile.ZIP_DEFLATED,
+        ):  # others cannot be read in bounded steps
+            raise NotImplementedError
+        with archive.open(entry) as file:
+            return file.read(limits.FILE_BYTES)
+    except _ZIP_ERRORS:
+        raise Unreadable(say("course.zip_broken")) from None
+
+
+def unzipped(upload: Upload) -> list[Upload]:
+    """The files in a student's own small zip; any other upload as it is."""
+    if upload.name.lower().endswith(".zip"):
+        with suppress(*_ZIP_ERRORS):
+            archive = zipfile.ZipFile(io.BytesIO(upload.read()))
+            entries = archive.infolist()
+            if len(entries) <= limits.STUDENT_ZIP_ENTRIES and sum(e.file_size for e in entries) <= limits.FILE_BYTES:
+                return list(_entries(archive, f"{upload.name}/")) or [upload]
+    return [upload]

@@ -1,0 +1,116 @@
+"""What runs inside Gradescope: python -m grader.lms.autograder ROOT."""
+
+import json
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from grader.core import files
+from grader.core.errors import SpokenError
+from grader.core.messages import Message, say
+from grader.course.authors import Attribution, Authors
+from grader.course.inbox import Handed
+from grader.course.manifest import Manifest, Sheet, load_record
+from grader.course.overrides import Corrections
+from grader.course.results import Result, assess
+from grader.course.store import Stored
+from grader.course.submissions import Submission, read_submission
+from grader.course.uploads import Upload, gather
+from grader.render.feedback import expected
+
+
+def _read(upload: Upload) -> Submission:
+    try:
+        return read_submission(upload.read())
+    except SpokenError as error:
+        return Submission(trouble=error.message)
+
+
+def _author(authors: Authors, users: list[dict[str, Any]], submissions: list[Submission]) -> Sheet | None:
+    """The platform's user. An instructor's test run has none, and anonymous versions belong to nobody."""
+    owners = list(filter(None, (authors.by_code.get(submission.sheet) for submission in submissions)))
+    if authors.anonymous or not users:
+        return next(iter(owners), None)
+    directory = authors.directory
+    found = [
+        directory.by_id("email", user.get("email") or "") or directory.by_id("id", str(user.get("sid")))
+        for user in users
+    ]
+    known = list(filter(None, found))
+    return next(
+        (sheet for sheet in known if any(sheet.sheet == owner.sheet for owner in owners)), next(iter(known), None)
+    )
+
+
+def _tests(result: Result) -> list[dict[str, Any]]:
+    """Even a step's score would let a student search for the answer, so all of it waits for the due date."""
+    plan, tests = result.plan, list[dict[str, Any]]()
+    for exercise in plan.counted:
+        voice = plan.voice.at(result.problems[exercise.id].printed_decimals)
+        worth = exercise.marks * plan.maximum / plan.raw_maximum
+        for mark in result.markings[exercise.id].steps:
+            right = (
+                "" if mark.status == "correct" else f"\n{voice.say('documents.right_answer')}: {voice(expected(mark))}"
+            )
+            test = {
+                "name": f"{exercise.id} {exercise.heading(voice)} · {voice(mark.step.title)}",
+                "score": round(float(mark.credit * mark.share * worth), 4),
+                "max_score": round(float(mark.share * worth), 4),
+                "output": voice(mark.message) + right,
+            }
+            tests.append(test | {"output_format": "text", "visibility": "after_due_date"})
+    return tests
+
+
+def _outcome(root: Path, manifest: Manifest) -> Result | list[Message]:
+    """The marked result, or why there is none."""
+    metadata = json.loads((root / "submission_metadata.json").read_bytes())
+    with ExitStack() as stack:
+        uploads = {
+            upload.name.partition("/")[2] or upload.name: _read(upload)
+            for upload in gather([root / "submission"], stack)
+        }
+    authors = Authors(manifest, manifest.sheets)
+    sheet = _author(authors, metadata.get("users") or [], list(uploads.values()))
+    if sheet is None:
+        return [say("platforms.autograder_unknown")]
+    # The reason for a doubt may name another student, so the student gets a plainer one.
+    own_code = say("platforms.autograder_code", code=sheet.sheet)
+    handed = [
+        Handed(
+            Stored(origin=name, file="!"), submission, Attribution(sheet, authors.doubt(sheet, submission) and own_code)
+        )
+        for name, submission in uploads.items()
+    ]
+    result = assess(manifest.assignment, sheet, handed, Corrections())
+    return result if result.status == "graded" else result.reasons or [say("course.empty_file")]
+
+
+def run(root: Path) -> None:
+    manifest = load_record(Manifest, root / "source" / "manifest.json")
+    voice = manifest.assignment.voice
+    try:
+        outcome = _outcome(root, manifest)
+    except SpokenError as error:
+        outcome = [error.message]
+    results: dict[str, Any]
+    if isinstance(outcome, Result):
+        lines = [say("platforms.autograder_received"), *outcome.notes]
+        results = {"score": float(outcome.total or 0), "tests": _tests(outcome)}
+    else:
+        lines, results = (
+            [say("platforms.autograder_not_marked"), *outcome],
+            {"score": 0, "extra_data": {"status": "needs_review"}},
+        )
+    results |= {
+        "output": "\n".join(map(voice, lines)),
+        "output_format": "text",
+        "visibility": "visible",
+        "stdout_visibility": "hidden",
+    }
+    files.write(root / "results" / "results.json", json.dumps(results))
+
+
+if __name__ == "__main__":
+    run(Path(sys.argv[1]))

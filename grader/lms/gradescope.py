@@ -1,0 +1,61 @@
+"""A Gradescope autograder that carries this package as a wheel."""
+
+import base64
+import hashlib
+from importlib import metadata
+from pathlib import Path
+
+import grader
+from grader.core.errors import GraderError
+from grader.core.messages import TEMPLATES, say
+from grader.lms.request import Product, Request, zipped
+
+DISTRIBUTION = "clustering-grader"
+
+
+def _wheel() -> tuple[str, bytes]:
+    """The running package, packed again. No build tools are needed, since it is pure Python."""
+    package, distribution = Path(grader.__file__).parent, metadata.distribution(DISTRIBUTION)
+    name = f"{DISTRIBUTION.replace('-', '_')}-{distribution.version}"
+    contents = {
+        f"{prefix}/{path.relative_to(root).as_posix()}": path.read_bytes()
+        for prefix, root in (("grader", package), ("grader/exercise_templates", TEMPLATES))
+        for path in sorted(root.rglob("*"))
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+    contents[f"{name}.dist-info/METADATA"] = (distribution.read_text("METADATA") or "").encode()
+    contents[f"{name}.dist-info/WHEEL"] = (
+        b"Wheel-Version: 1.0\nGenerator: grader\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+    )
+    record = [
+        f"{path},sha256={base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip('=')},{len(data)}"
+        for path, data in contents.items()
+    ]
+    contents[f"{name}.dist-info/RECORD"] = "\n".join([*record, f"{name}.dist-info/RECORD,,\n"]).encode()
+    return f"{name}-py3-none-any.whl", zipped(contents.items())
+
+
+def autograder(request: Request) -> Product:
+    manifest = request.manifest
+    unreachable = [] if manifest.anonymous else [sheet for sheet in manifest.sheets if "email" not in sheet.ids]
+    if request.roster:
+        emails = {
+            sheet.student: person.ids
+            for person, sheet in request.matched(request.require_roster("gradescope", "email")[0])
+        }
+        sheets = [
+            sheet.model_copy(update={"ids": sheet.ids | emails.get(sheet.student, {})}) for sheet in manifest.sheets
+        ]
+        manifest = manifest.model_copy(update={"sheets": sheets})
+    elif len(unreachable) == len(manifest.sheets):
+        raise GraderError(say("platforms.needs_download", download=say("platforms.download_gradescope")))
+    else:
+        request.attention += [say("platforms.no_email", who=sheet.who) for sheet in unreachable]
+    # Marking needs no seed, so the seed stays at home.
+    shipped = manifest.model_copy(update={"assignment": request.plan.model_copy(update={"seed": 0}), "source": None})
+    scripts = [
+        (name, (TEMPLATES / "gradescope" / name).read_bytes().replace(b"\r", b""))
+        for name in ("setup.sh", "run_autograder")
+    ]
+    entries = [*scripts, _wheel(), ("manifest.json", shipped.model_dump_json(exclude_none=True).encode())]
+    return Product("gradescope.zip", zipped(entries), say("platforms.steps_gradescope", max=request.plan.maximum))

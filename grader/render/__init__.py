@@ -1,0 +1,1 @@
+"""Blocks, figures and forms as HTML and PDF."""

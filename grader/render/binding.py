@@ -1,0 +1,63 @@
+"""Binding students' PDFs into one. What they have in common, fonts included, is stored once."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pikepdf
+from pikepdf import Array, Dictionary, Name, OutlineItem, Pdf, String
+
+from grader.core import files
+from grader.core.errors import GraderError
+from grader.core.messages import say
+from grader.render.pdf import LAYOUT_KEY
+
+
+def bind(parts: Sequence[tuple[str, Path]], target: Path, title: str, *, duplex: bool = False) -> None:
+    """Each part gets a bookmark, and with `duplex` starts on an odd page. Form fields are left behind."""
+    with Pdf.new() as book:
+        pages: list[Any] = []
+        bookmarks = []
+        shared: dict[str, list[Dictionary]] = {}
+
+        def add(**entries: Any) -> None:
+            pages.append(book.make_indirect(Dictionary(Type=Name.Page, Parent=book.Root.Pages, **entries)))
+
+        for bookmark, path in parts:
+            source, first = _open(path), len(pages)
+            kids = list(source.Root.Pages.Kids)
+            layout = str(source.Root.get(LAYOUT_KEY, ""))
+            if not layout or not all(
+                isinstance(page.get("/Contents"), Array) and len(page.Contents) == 2 for page in kids
+            ):
+                raise GraderError(say("documents.pdf_altered", path=path))
+            if layout not in shared:
+                shared[layout] = [_common(book, source, page) for page in kids]
+            for page, common in zip(kids, shared[layout]):
+                own = book.make_stream(page.Contents[1].read_raw_bytes(), Filter=Name.FlateDecode)
+                add(MediaBox=common.MediaBox, Resources=common.Resources, Contents=Array([common.Contents, own]))
+            source.close()
+            if duplex and len(pages) % 2:
+                add(MediaBox=pages[-1].MediaBox, Resources=Dictionary())
+            bookmarks.append(OutlineItem(bookmark, Array([pages[first], Name.Fit])))
+        book.Root.Pages.Kids, book.Root.Pages.Count = Array(pages), len(pages)
+        with book.open_outline() as outline:
+            outline.root.extend(bookmarks)
+        book.Root.PageMode = Name.UseOutlines
+        book.docinfo.Title = String(title)
+        with files.replacing(target) as scratch, scratch.open("wb") as file:
+            book.save(file, deterministic_id=True, fix_metadata_version=False, min_version="1.7")
+
+
+def _open(path: Path) -> Pdf:
+    try:
+        return pikepdf.open(path, inherit_page_attributes=False)
+    except pikepdf.PdfError:
+        raise GraderError(say("documents.pdf_altered", path=path)) from None
+
+
+def _common(book: Pdf, source: Pdf, page: Any) -> Any:
+    common = Dictionary(
+        MediaBox=page.MediaBox, Resources=source.make_indirect(page.Resources), Contents=page.Contents[0]
+    )
+    return book.copy_foreign(source.make_indirect(common))

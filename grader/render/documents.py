@@ -1,0 +1,116 @@
+"""Worksheets, keys, answer pages and worked solutions."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from markupsafe import Markup
+
+from grader.answers.fields import Field
+from grader.core.blocks import Block, Table
+from grader.core.messages import Voice, say
+from grader.core.numbers import rounded
+from grader.course.assignment import Exercise, Plan
+from grader.course.manifest import Sheet
+from grader.exercises.problem import Problem
+from grader.exercises.registry import parse_problem
+from grader.exercises.steps import Step, shares
+from grader.render.fonts import font_faces
+from grader.render.forms import form_parts, paper_form, web_form
+from grader.render.templates import render
+from grader.render.writer import Writer
+
+
+@dataclass(frozen=True)
+class WorkedStep:
+    step: Step[Any]
+    marks: Decimal | None  # None if it is not marked
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Section:
+    """One exercise of one sheet."""
+
+    number: int
+    exercise: Exercise
+    problem: Problem
+
+    @cached_property
+    def step_marks(self) -> dict[Any, Decimal]:
+        """Rounded so that they still add up to the exercise's marks."""
+        marks, running, shown = {}, Decimal(0), Decimal(0)
+        for path, share in shares(self.problem.asked, self.problem.key.steps).items():
+            running += share * self.exercise.marks
+            marks[path] = rounded(running, 2) - shown
+            shown += marks[path]
+        return marks
+
+    def answers(self) -> Table:
+        steps = [step for step in self.problem.key.steps if step.path in self.step_marks]
+        rows = [[step.title, step.type.show(step.value), self.step_marks[step.path]] for step in steps]
+        return Table([say(f"documents.{name}") for name in ("step", "answer", "marks")], rows, (14, 33, 4))
+
+    def worked(self) -> list[WorkedStep]:
+        steps = (WorkedStep(step, self.step_marks.get(step.path), step.working()) for step in self.problem.key.steps)
+        return [step for step in steps if step.blocks]
+
+    def files(self) -> dict[str, str]:
+        return {f"{self.exercise.id}.{extension}": text for extension, text in self.problem.files().items()}
+
+    def downloads(self) -> dict[str, str]:
+        return {
+            name: "data:text/plain;base64," + base64.b64encode(text.encode()).decode()
+            for name, text in self.files().items()
+        }
+
+    def web_form(self, voice: Voice) -> Markup:
+        return Markup("").join(web_form(part, voice) for part in form_parts(self.exercise.id, self.problem, voice))
+
+
+def sections_of(plan: Plan, problems: dict[str, Problem]) -> list[Section]:
+    numbered = enumerate(plan.exercises, 1)
+    return [Section(n, exercise, problems[exercise.id]) for n, exercise in numbered if exercise.id in problems]
+
+
+def lone_section(problem: Problem, name: str = "q1") -> Section:
+    return Section(1, Exercise(id=name, kind=problem.kind), problem)
+
+
+class PaperWriter(Writer):
+    """For printing from a browser. `SlotWriter` adds what a PDF has."""
+
+    @property
+    def fonts(self) -> Markup:
+        return Markup(font_faces())
+
+    def box(self, field: Field, caption: str) -> str:
+        return '<div class="box"></div>'
+
+    def name_box(self) -> Markup:
+        return Markup('<div class="box"></div>')
+
+    def form(self, section: Section) -> Markup:
+        parts = form_parts(section.exercise.id, section.problem, self.voice)
+        return Markup(" ").join(paper_form(part, self.voice, self.box) for part in parts)
+
+
+@dataclass(frozen=True)
+class SheetDocuments:
+    plan: Plan
+    sheet: Sheet
+    anonymous: bool = False
+
+    @cached_property
+    def problems(self) -> dict[str, Problem]:
+        return {name: parse_problem(problem) for name, problem in self.sheet.problems.items()}
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return sections_of(self.plan, self.problems)
+
+    def html(self, template: str, out: Writer) -> str:
+        return render(template, out, plan=self.plan, sheet=self.sheet, anonymous=self.anonymous, sections=self.sections)

@@ -1,0 +1,55 @@
+"""The bundled fonts, and the metrics that writing text straight onto a PDF page needs."""
+
+import base64
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from grader.core.messages import TEMPLATES
+
+SANS = "Grader Sans"
+_FACES = (
+    (SANS, 400, "GraderSans-Regular"),
+    (SANS, 600, "GraderSans-Semibold"),
+    ("Grader Serif", 400, "GraderSerif-Regular"),
+)
+
+
+def font_path(bold: bool) -> Path:
+    return TEMPLATES / "fonts" / f"{_FACES[bold][2]}.ttf"
+
+
+@cache
+def font_faces() -> str:
+    """CSS that carries the fonts inside it, so that rendering needs to fetch nothing."""
+    return "".join(
+        f'@font-face{{font-family:"{family}";font-weight:{weight};src:url(data:font/ttf;base64,'
+        f"{base64.b64encode((TEMPLATES / 'fonts' / f'{name}.ttf').read_bytes()).decode()})}}"
+        for family, weight, name in _FACES
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    path: Path
+    glyphs: dict[str, int]  # by character
+    widths: list[int]  # by glyph, in thousandths of an em
+
+    def covers(self, text: str) -> bool:
+        return all(map(self.glyphs.__contains__, text))
+
+    def width(self, text: str) -> float:
+        """In ems."""
+        return sum([self.widths[self.glyphs[character]] for character in text]) / 1000
+
+    def encode(self, text: str) -> str:
+        return "".join([f"{self.glyphs[character]:04x}" for character in text])
+
+
+@cache
+def face(bold: bool) -> Face:
+    from fontTools.ttLib import TTFont
+
+    with TTFont(font_path(bold)) as font:
+        glyphs = {chr(code): font.getGlyphID(name) for code, name in font.getBestCmap().items()}
+        return Face(font_path(bold), glyphs, [font["hmtx"][name][0] for name in font.getGlyphOrder()])

@@ -1,0 +1,111 @@
+"""Writing documents to their files."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from grader.core import files
+from grader.core.messages import Language, Voice
+from grader.course.assignment import Plan
+from grader.course.manifest import Folder, Sheet
+from grader.exercises.problem import Problem
+from grader.render.documents import PaperWriter, SheetDocuments, lone_section
+from grader.render.forms import blank_submission, tidy_json
+from grader.render.layout import can_make_pdf
+from grader.render.templates import render
+from grader.render.writer import Writer
+
+Printable = Literal["pdf", "html"] | None
+_LARGEST_SOLUTION_TABLE = 330  # cells
+
+
+def save(
+    path: Path,
+    document: Callable[[PaperWriter], str],
+    voice: Voice,
+    identity: Mapping[str, str] | None = None,
+    *,
+    shared: bool = True,
+) -> list[str]:
+    """Write a document as PDF, or as HTML if the path says so. Returns the layout's warnings."""
+    if path.suffix.lower() in (".html", ".htm"):
+        files.write(path, document(PaperWriter(voice)))
+        return []
+    from grader.render.pdf import make_pdf
+
+    printed = make_pdf(document, voice, identity, shared=shared)
+    files.write(path, printed.data)
+    return printed.warnings
+
+
+def expected(folder: Folder, sheet: Sheet, printable: Printable) -> list[Path]:
+    home = folder.student(sheet)
+    printed = [home / f"worksheet.{printable}", folder.key(sheet, printable)] if printable else []
+    return [home / "answers.html", home / "answers.json", folder.key(sheet, "json"), *printed]
+
+
+def _write_for_student(documents: SheetDocuments, home: Path) -> None:
+    sheet, voice = documents.sheet, documents.plan.voice
+    for section in documents.sections:
+        for name, text in section.files().items():
+            files.write(home / name, text)
+    if not (home / "answers.json").exists():
+        blank = blank_submission(sheet.sheet, sheet.student, documents.problems, voice, anonymous=documents.anonymous)
+        files.write(home / "answers.json", blank)
+    files.write(home / "answers.html", documents.html("answers.html", Writer(voice)))
+
+
+def _print(documents: SheetDocuments, worksheet: Path, key: Path) -> list[str]:
+    sheet, voice = documents.sheet, documents.plan.voice
+    identity = {"sheet": sheet.sheet, "student": sheet.student}
+    return save(worksheet, partial(documents.html, "worksheet.html"), voice, identity) + save(
+        key, partial(documents.html, "key.html"), voice
+    )
+
+
+def write_sheet(folder: Folder, plan: Plan, anonymous: bool, printable: Printable, sheet: Sheet) -> list[str]:
+    documents = SheetDocuments(plan, sheet, anonymous)
+    _write_for_student(documents, folder.student(sheet))
+    answers = {name: problem.solution() for name, problem in documents.problems.items()}
+    files.write(
+        folder.key(sheet, "json"), tidy_json({"sheet": sheet.sheet, "student": sheet.student, "answers": answers})
+    )
+    return _print(documents, *expected(folder, sheet, printable)[-2:]) if printable else []
+
+
+def write_preview(documents: SheetDocuments, target: Path, printable: Printable) -> tuple[list[Path], list[str]]:
+    printed = target / f"worksheet.{printable}", target / f"key.{printable}"
+    files.remove(target / "answers.json")
+    _write_for_student(documents, target)
+    return [*printed, target / "answers.html"], _print(documents, *printed)
+
+
+def books(folder: Folder) -> tuple[Path, Path]:
+    return folder.instructor / "keys.pdf", folder.instructor / "print.pdf"
+
+
+def write_books(folder: Folder, plan: Plan, sheets: Sequence[Sheet]) -> None:
+    from grader.render.binding import bind
+
+    keys, worksheets = books(folder)
+    names = [f"{sheet.who} · {sheet.sheet}" for sheet in sheets]
+    if not keys.exists():
+        title = f"{plan.title}: {plan.voice.say('documents.key')}"
+        bind(list(zip(names, (folder.key(sheet, "pdf") for sheet in sheets))), keys, title)
+    if not worksheets.exists():
+        paths = (folder.student(sheet) / "worksheet.pdf" for sheet in sheets)
+        bind(list(zip(names, paths)), worksheets, plan.title, duplex=True)
+
+
+def save_solution(problem: Problem, language: Language, path: Path) -> Path:
+    section, voice = lone_section(problem), Voice(language)
+    plan = Plan(title=section.exercise.heading(voice), language=language, seed=0, exercises=[section.exercise])
+
+    def document(out: PaperWriter) -> str:
+        out.largest_table = _LARGEST_SOLUTION_TABLE
+        return render("solution.html", out, plan=plan, section=section)
+
+    path = path if can_make_pdf() else path.with_suffix(".html")
+    save(path, document, voice, shared=False)
+    return path
