@@ -64,6 +64,6 @@ def splinter(
     return rounds
 
 
-def parts(cluster: Group, rounds: Sequence[Round]) -> list[Group]:
+def parts(cluster: Group, rounds: Sequence[Round]) -> tuple[Group, Group]:
     left = frozenset(each.moved for each in rounds if each.moved is not None)
-    return [left, cluster - left]
+    return left, cluster - left

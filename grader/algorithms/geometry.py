@@ -19,7 +19,7 @@ def other_metric(metric: Metric) -> Metric:
 def squared(p: Point, q: Point, arithmetic: Arithmetic = EXACT) -> Decimal:
     result = ZERO
     for a, b in zip(p, q):
-        result += arithmetic.terms((a - b) * (a - b))
+        result += (a - b) * (a - b) if arithmetic is EXACT else arithmetic.squares((a - b) * (a - b))
     return result
 
 

@@ -1,5 +1,6 @@
 """Lloyd's k-means: assign each point to the nearest centroid, move each centroid to its points' mean, repeat."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -38,11 +39,29 @@ def nearest(points: Points, centroids: Sequence[Point], metric: Metric, arithmet
     """The points nearest to each centroid. A tied point is in the group of every centroid that it ties with."""
     centroids = [tuple(map(arithmetic.inputs, centroid)) for centroid in centroids]
     measure = distance if arithmetic.roots else remoteness
+    rough = (
+        [tuple(map(float, centroid)) for centroid in centroids]
+        if (arithmetic, metric) == (EXACT, "euclidean")
+        else None
+    )
     groups: list[list[str]] = [[] for _ in centroids]
     for label, point in points.items():
-        for index in least([arithmetic.terms(measure(point, centroid, metric)) for centroid in centroids]):
+        winners = _contenders(point, rough) if rough else range(len(centroids))
+        if len(winners) > 1:
+            winners = [
+                winners[n] for n in least([arithmetic.terms(measure(point, centroids[w], metric)) for w in winners])
+            ]
+        for index in winners:
             groups[index].append(label)
     return [frozenset(group) for group in groups]
+
+
+def _contenders(point: Point, centroids: Sequence[Sequence[float]]) -> Sequence[int]:
+    """The centroids that floating point, which is much quicker, cannot rule out."""
+    place = tuple(map(float, point))
+    gaps = [math.dist(place, centroid) for centroid in centroids]
+    limit = min(gaps) * (1 + 1e-9) + 1e-9 * math.hypot(*place)
+    return [index for index, gap in enumerate(gaps) if gap <= limit]
 
 
 def tied_points(groups: Sequence[Group]) -> list[str]:
@@ -77,7 +96,7 @@ def cluster_sse(points: Points, cluster: Group, centroid: Point, rules: Rules, a
     result = ZERO
     for label in sorted(cluster):
         if rules.squares and not arithmetic.roots:
-            result += squared(points[label], centroid, arithmetic)
+            result += arithmetic.terms(squared(points[label], centroid, arithmetic))
         else:
             length = arithmetic.terms(squared(points[label], centroid, arithmetic).sqrt())
             result += arithmetic.terms(length * length) if rules.squares else length

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from difflib import get_close_matches
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from grader.answers.fields import Grid, Question
 from grader.core.errors import Unreadable, excerpt
@@ -50,6 +50,8 @@ class Shape(ABC):
 
 
 class AnswerType(Shape, Generic[T]):
+    tabular: ClassVar[bool] = False  # whether a table in the working shows the value well enough
+
     def read(self, raw: object) -> T | Unreadable | None:
         """The meaning of what a student wrote; None if it is blank."""
         try:

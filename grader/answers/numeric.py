@@ -16,6 +16,7 @@ from grader.core.paths import Path
 
 # Stands for a number left blank among others. It equals nothing that a problem can have.
 MISSING = Decimal("-1e40")
+_LAST_PLACE_MARGIN = Decimal("0.49")
 _SPREAD_MARGIN = Decimal("0.25")  # covers those who round some terms and not others
 _BRACKETS = re.compile(r"(?:\w+ ?= ?)?[(\[{<](.*)[)\]}>]", re.DOTALL)
 
@@ -24,6 +25,7 @@ _BRACKETS = re.compile(r"(?:\w+ ?= ?)?[(\[{<](.*)[)\]}>]", re.DOTALL)
 class Number(AnswerType[Decimal]):
     decimals: int
     whole: bool = False  # a count, which rounding cannot excuse
+    fractions: bool = True  # whether keys show 38/5 beside 7.6
 
     @property
     def hint(self) -> Message:
@@ -45,23 +47,23 @@ class Number(AnswerType[Decimal]):
         low, high = min(values), max(values)
         if self.whole:
             return low, high
-        margin = unit(self.decimals) * Decimal("0.49") + (high - low) * _SPREAD_MARGIN
+        margin = unit(self.decimals) * _LAST_PLACE_MARGIN + (high - low) * _SPREAD_MARGIN
         ends = [cut(value, self.decimals) for value in (low, high) for cut in (rounded, truncated)]
         return min(low, *ends) - margin, max(high, *ends) + margin
 
     def accepts(self, given: Decimal, expected: Decimal, replays: Replays[Decimal] = tuple) -> bool:
-        readings = (given, given * 1000) if isinstance(given, MaybeThousands) else (given,)
-
-        def within(values: Sequence[Decimal]) -> bool:
-            low, high = self.bounds(values)
-            return any(low <= reading <= high for reading in readings)
-
-        if given == expected or within([expected]):
+        if isinstance(given, MaybeThousands):
+            return any(self.accepts(reading, expected, replays) for reading in (+given, given * 1000))
+        gap, last_place = abs(given - expected), unit(self.decimals)
+        # No rounding strays further than this, so most wrong answers need no replay.
+        if self.whole or not gap or gap > last_place * (100 + 10 * abs(expected)):
+            return not gap
+        if gap <= last_place * _LAST_PLACE_MARGIN:
             return True
-        # No rounding strays this far, so the replays are not worth their time.
-        reach = unit(self.decimals) * (100 + 10 * abs(expected))
-        near = any(abs(reading - expected) <= reach for reading in readings)
-        return near and not self.whole and within([expected, *replays()])
+        low, high = self.bounds([expected])
+        if not low <= given <= high:
+            low, high = self.bounds([expected, *replays()])
+        return low <= given <= high
 
     def compare(self, given: Decimal, expected: Decimal, replays: Replays[Decimal] = tuple) -> Verdict[Decimal]:
         if self.accepts(given, expected, replays):
@@ -72,7 +74,7 @@ class Number(AnswerType[Decimal]):
         return to_json(value)
 
     def show(self, value: Decimal) -> object:
-        return None if value is MISSING else Exact(value)
+        return None if value is MISSING else Exact(value) if self.fractions else value
 
     def grid(self, path: Path) -> Grid:
         return Grid.of(Field(path, "number"))
@@ -105,6 +107,7 @@ def split_numbers(text: str, count: int) -> list[str]:
 class Coordinates(AnswerType[Point]):
     axes: tuple[str, ...]
     decimals: int
+    fractions: bool = True
 
     @property
     def _number(self) -> Number:
@@ -152,7 +155,11 @@ class Coordinates(AnswerType[Point]):
         return [to_json(coordinate) for coordinate in value]
 
     def show(self, value: Point) -> object:
-        return tuple(None if x is MISSING else x for x in value) if MISSING in value else Exact(value)
+        return (
+            tuple(None if x is MISSING else x for x in value)
+            if MISSING in value or not self.fractions
+            else Exact(value)
+        )
 
     def grid(self, path: Path) -> Grid:
         return Grid(self.axes, (Row((), tuple(Field((*path, axis), "number") for axis in range(len(self.axes)))),))

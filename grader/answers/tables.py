@@ -35,6 +35,8 @@ def _combine(verdicts: Sequence[Verdict[Any]], carry: T, wrong: Sequence[object]
 class PerCluster(AnswerType[list[T]]):
     """A number or point for each cluster, in any order."""
 
+    tabular = True
+
     item: AnswerType[T]
     count: int
 
@@ -107,6 +109,8 @@ class PerCluster(AnswerType[list[T]]):
 @dataclass(frozen=True)
 class PerLabel(AnswerType[dict[str, T]]):
     """A number or point for each label. Only the labels of the expected value are judged."""
+
+    tabular = True
 
     item: AnswerType[T]
     labels: Labels

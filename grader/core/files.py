@@ -60,7 +60,7 @@ def remove(path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` once it is complete. The next run reuses one left by a kill."""
+    """Yield a scratch path that replaces `path` once it is complete. The next run reuses one left by a kill."""
     scratch = path.parent / f".{path.name}.partial"
     with _changing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -86,7 +86,7 @@ def digest(data: str | bytes) -> str:
 
 
 def safe_name(text: str, taken: set[str]) -> str:
-    """A file name for `text` that is legal everywhere and, ignoring case, is not among `taken`, to which it is added."""
+    """A file name for `text` that is legal everywhere and, ignoring case, new to `taken`, to which it is added."""
     name = text
     if not _SAFE.fullmatch(text) or _DEVICE.fullmatch(text) or text.lower() in taken:
         name = f"{re.sub(r'[^A-Za-z0-9@-]+', '_', text).strip('_-@')[:40] or 'id'}~{digest(text)[:8]}"

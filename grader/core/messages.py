@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import tomli
 
-from grader.core.numbers import closed_form, rounded, same
+from grader.core.numbers import closed_form, places, rounded, same
 
 Language = Literal["es", "en"]
 LANGUAGES: tuple[Language, ...] = ("es", "en")
@@ -42,6 +42,11 @@ class Exact:
     """A number or point to print with its closed form: 38/5 = 7.6."""
 
     value: Decimal | tuple[Decimal, ...]
+
+
+def as_given(value: Decimal) -> Decimal | Exact:
+    """A datum as its author wrote it: 1.5 stays so, and a root or a third keeps its closed form."""
+    return value if places(value) else Exact(value)
 
 
 @dataclass(frozen=True)

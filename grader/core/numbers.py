@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import cache, partial
+from itertools import product
 
 Point = tuple[Decimal, ...]
 Group = frozenset[str]
@@ -18,6 +19,7 @@ _ABSOLUTE = Decimal("1e-24")
 _SETTLE = Context(prec=22)
 _WIDE = Context(prec=80)
 _WRITTEN_DIGITS = 20
+_LARGEST_DENOMINATOR = 420
 
 
 def same(a: Decimal, b: Decimal) -> bool:
@@ -60,7 +62,7 @@ def places(value: Decimal) -> int:
 
 def closed_form(value: Decimal) -> str | None:
     """The value as a simple fraction or root ("38/5", "√10"), where it is one and is not whole."""
-    fraction = Fraction(float(value)).limit_denominator(1000)
+    fraction = Fraction(float(value)).limit_denominator(_LARGEST_DENOMINATOR)
     if same(value, Decimal(fraction.numerator) / fraction.denominator):
         return None if fraction.denominator == 1 else str(fraction)
     square = rounded(value * value, 2)
@@ -82,6 +84,7 @@ class Arithmetic:
 
     inputs: Callable[[Decimal], Decimal] = _keep  # what becomes of a value taken from an earlier step
     terms: Callable[[Decimal], Decimal] = _keep  # what becomes of each intermediate result
+    squares: Callable[[Decimal], Decimal] = _keep  # what becomes of each coordinate's square within a distance
     roots: bool = False  # whether distances are worked out even where their squares would do
 
 
@@ -90,12 +93,15 @@ EXACT = Arithmetic()
 
 @cache
 def hand_arithmetics(decimals: int) -> tuple[Arithmetic, ...]:
-    """Rounding or truncating, at the sheet's decimals or one more, in inputs, terms or both."""
+    """Rounding or truncating at the sheet's decimals, in every mix of places; and throughout at one decimal more."""
     ways = []
-    for digits in (decimals, decimals + 1):
-        for rule in (rounded, truncated):
-            cut = partial(rule, decimals=digits)
-            ways += [Arithmetic(cut), Arithmetic(cut, cut), Arithmetic(cut, cut, roots=True)]
-            if digits == decimals:
-                ways += [Arithmetic(terms=cut), Arithmetic(terms=cut, roots=True)]
+    for rule, other in ((rounded, truncated), (truncated, rounded)):
+        cut, finer = partial(rule, decimals=decimals), partial(rule, decimals=decimals + 1)
+        choices: tuple[Callable[[Decimal], Decimal], ...] = (_keep, cut)
+        ways += [Arithmetic(cut), Arithmetic(finer, finer), Arithmetic(finer, finer, roots=True)]
+        ways += [
+            Arithmetic(inputs, cut, squares, roots)
+            for inputs, squares, roots in product(choices, choices, (False, True))
+        ]
+        ways.append(Arithmetic(partial(other, decimals=decimals), cut, roots=True))
     return tuple(ways)

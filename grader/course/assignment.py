@@ -124,7 +124,7 @@ def _resolve(file: _File, folder: Path) -> Plan:
         "wording": _wording(file.wording),
         "exercises": exercises,
     }
-    plan = Plan(**{key: getattr(file, key) for key in Options.model_fields} | resolved)
+    plan = Plan.model_validate({key: getattr(file, key) for key in Options.model_fields} | resolved)
     if not plan.raw_maximum:
         raise Unreadable(say("course.nothing_counts"))
     return plan
@@ -170,7 +170,7 @@ def _logo(path: Path) -> str:
 
 def _wording(given: dict[str, Any]) -> dict[str, str]:
     """Both `kmeans.task = ...` and `"kmeans.task" = ...` name an entry."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in given.items():
         flat |= {f"{key}.{entry}": text for entry, text in value.items()} if isinstance(value, dict) else {key: value}
     namespaces = sorted(path.stem for path in (TEMPLATES / "wording").glob("*.toml"))

@@ -26,7 +26,7 @@ class Attribution:
 class Authors:
     def __init__(self, manifest: Manifest, sheets: list[Sheet]) -> None:
         self.anonymous, self.sheets, self.directory = manifest.anonymous, sheets, Directory(sheets)
-        self.by_code = {each.sheet: sheet for sheet in reversed(sheets) for each in (sheet, *sheet.earlier)}
+        self.by_code = {code: sheet for sheet in reversed(sheets) for code in sheet.codes}
         self.by_folder = {sheet.folder: sheet for sheet in sheets}
 
     def attribute(self, origin: str, submission: Submission) -> Attribution:

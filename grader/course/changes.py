@@ -29,8 +29,8 @@ class Change:
 
 def _flat(exercise: dict[str, Any]) -> dict[str, Any]:
     problem = {f"problem.{key}": value for key, value in exercise.get("problem", {}).items()}
-    own = {key: value for key, value in exercise.items() if key not in ("settings", "problem")}
-    return own | exercise.get("settings", {}) | problem
+    own: dict[str, Any] = {key: value for key, value in exercise.items() if key not in ("settings", "problem")}
+    return {**own, **exercise.get("settings", {}), **problem}
 
 
 def _between(exercise: str | None, old: dict[str, Any], new: dict[str, Any]) -> list[Change]:

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +65,7 @@ def _arff(text: str) -> tuple[Cells, list[Row]]:
     numeric = [n for n, (_, kind) in enumerate(attributes) if kind.lower() in ("numeric", "real", "integer")]
     if not data or not numeric:
         raise Unreadable(say("course.arff_broken"))
-    rows = []
+    rows: list[Row] = []
     for number, line in enumerate(data[0].splitlines(), len(head.split("\n"))):
         if line.strip() and not line.lstrip().startswith("%"):
             cells = next(csv.reader([line[:100_000].replace("\t", ",")], quotechar="'", skipinitialspace=True))
@@ -117,7 +118,7 @@ def _looks_square(body: Sequence[Row]) -> bool:
     """Whether rows without a heading are a triangle, or a square with zeros on its diagonal."""
     values = [row.raw[not _is_number(row[0]) and bool(row[0]) :] for row in body]
     counts = [sum(cell not in _EMPTY for cell in row) for row in values]
-    steps = {b - a for a, b in zip(counts, counts[1:])}
+    steps = {b - a for a, b in pairwise(counts)}
     diagonal = all(len(row) > n and _is_number(row[n]) and not parse_number(row[n]) for n, row in enumerate(values))
     return len(body) > 2 and (steps in ({1}, {-1}) or diagonal)
 

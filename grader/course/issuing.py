@@ -95,7 +95,7 @@ def issue(plan: Plan, old: Manifest | None, people: Sequence[Person], intent: In
             orders.append(_Order(holder, before.edition + afresh if before else 0, tuple(names)))
     drawn = _draw_distinct(plan, editions, orders, old.sheets, workers)
 
-    codes = {each.sheet for sheet in old.sheets for each in (sheet, *sheet.earlier)}
+    codes = {code for sheet in old.sheets for code in sheet.codes}
     contents = {
         holder: sheet.model_dump(include={"sheet", "problems", "edition"}) | {"earlier": sheet.earlier}
         for holder, sheet in issued.items()

@@ -48,6 +48,11 @@ class Sheet(Record):
     earlier: list[Earlier] = Field(default_factory=list)
 
     @property
+    def codes(self) -> list[str]:
+        """Its code, and those that it replaced."""
+        return [self.sheet, *(earlier.sheet for earlier in self.earlier)]
+
+    @property
     def who(self) -> str:
         return f"{self.name} ({self.student})" if self.name and self.name != self.student else self.student
 

@@ -91,7 +91,7 @@ def load_roster(path: Path, named: Mapping[str, str] | None = None) -> Roster:
 
 def _roles(row: Row) -> dict[str, int]:
     heads = [squashed(cell) for cell in row.cells[:200]]
-    found = {}
+    found: dict[str, int] = {}
     for role, names in HEADINGS.items():
         matches = [heads.index(name) for name in names.split() if name in heads]
         found |= {role: matches[0]} if matches else {}
@@ -112,7 +112,7 @@ def _find_header(rows: list[Row], named: Mapping[str, str]) -> tuple[Row | None,
     candidates = [row for row in rows[:_HEADER_SEARCH] if sum(map(bool, row.cells)) >= min(widest, 2)]
     header = max(candidates, key=lambda row: len(columns(row)))
     found, heads = columns(header), [squashed(cell) for cell in header.cells]
-    for role, name in named.items():
+    for name in named.values():
         if squashed(name) not in heads and not (name.isdecimal() and 0 < int(name) <= len(heads)):
             raise Unreadable(say("course.no_such_column", name=name, heads=header.cells[:20]))
     numbered = {role: int(name) - 1 for role, name in named.items() if squashed(name) not in heads}

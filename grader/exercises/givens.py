@@ -21,7 +21,7 @@ from grader.exercises.problem import Problem
 
 T = TypeVar("T")
 DETAILED = 20  # beyond this many objects, the working is shortened
-_ACROSS = 10
+_ACROSS = 12
 
 
 def _label(raw: object) -> object:
@@ -125,7 +125,7 @@ def _place(labels: Sequence[str], rows: Sequence[Sequence[Decimal | None]]) -> d
         layouts = [[(i, 0, size) for i in range(size)], *layouts]
         layouts += [[(i, 0, i + 1) for i in range(size)], [(i, i, size - i) for i in range(size)]]
     layout = min(layouts, key=lambda layout: sum(want != got for (*_, want), got in zip(layout, lengths)))
-    cells = {}
+    cells: dict[tuple[int, int], Decimal] = {}
     for (i, first, length), row in zip(layout, rows):
         if len(row) < length:
             raise Unreadable(say("givens.cell_missing", row=labels[i], column=labels[first + len(row)]))

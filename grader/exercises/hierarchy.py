@@ -14,7 +14,7 @@ from grader.algorithms.geometry import Matrix, Metric
 from grader.answers.groups import Clusters, Partition
 from grader.core.blocks import Block, Join, Text, Tree
 from grader.core.errors import Unreadable
-from grader.core.messages import Exact, Message, say
+from grader.core.messages import Message, as_given, say
 from grader.core.models import Model, Num, invalid, not_allowed
 from grader.core.numbers import ZERO, Arithmetic, rounded
 from grader.exercises.drawing import grid_points, lettered, span_for
@@ -27,7 +27,7 @@ _SPARE_BOXES = 2
 
 
 class Cut(Model):
-    k: int | None = Field(None, ge=1)
+    k: int | None = Field(default=None, ge=1)
     height: Num | None = None
 
     @model_validator(mode="after")
@@ -42,7 +42,7 @@ class Hierarchy(DistanceProblem):
 
     similarities: MatrixRows | None = None
     cut: Cut | None = None
-    rows: int | None = Field(None, ge=1, le=100)
+    rows: int | None = Field(default=None, ge=1, le=100)
 
     def matrices(self) -> Mapping[str, MatrixRows | None]:
         return {"distances": self.distances, "similarities": self.similarities}
@@ -87,7 +87,7 @@ class Hierarchy(DistanceProblem):
 
     def cut_line(self) -> list[Message]:
         height = self.cut and self.cut.height
-        return [say("hierarchy.cut_height", height=Exact(height))] if isinstance(height, Decimal) else []
+        return [say("hierarchy.cut_height", height=as_given(height))] if isinstance(height, Decimal) else []
 
     def cut_rules(self) -> list[Message]:
         return [say("hierarchy.rule_cut")] if self.cut_line() else []
@@ -109,8 +109,10 @@ class Hierarchy(DistanceProblem):
         return Tree(self.names.names, self.shown(top), shown, level and self.shown(level), self.shown(base))
 
     def _cut_level(self, heights: list[Decimal]) -> Decimal | None:
-        if not self.cut or self.cut.height is not None:
-            return self.cut and self.shown(self.cut.height or ZERO)
+        if not self.cut:
+            return None
+        if self.cut.height is not None:
+            return self.shown(self.cut.height)
         kept = len(heights) - (self.cut.k or 1)
         return sum(heights[kept : kept + 2], ZERO) / 2 if kept + 1 < len(heights) else None
 
@@ -141,7 +143,7 @@ def _cut_setting(raw: object) -> object:
 
 
 class HierarchySettings(Settings):
-    points: int = Field(6, ge=4, le=12)
+    points: int = Field(default=6, ge=4, le=12)
     data: Literal["distances", "similarities", "points"] = "distances"
     dimensions: Literal[1, 2] = 2
     metric: Metric = "euclidean"

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from grader.algorithms.geometry import Metric, other_metric
 
 # The draw comes last in every array, so that numpy's inner loops are long: points are (axis, point, draw).
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.intp]
 
 BATCH = 2048

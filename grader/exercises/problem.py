@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from random import Random
@@ -35,7 +35,7 @@ class Problem(Model):
     by_hand: ClassVar[bool] = True  # whether the sheet needs room to work
 
     kind: str
-    decimals: int | None = Field(None, ge=0, le=limits.DECIMALS)
+    decimals: int | None = Field(default=None, ge=0, le=limits.DECIMALS)
     ask: Ask | None = None
 
     def check(self) -> None:
@@ -125,7 +125,7 @@ class Problem(Model):
 
 
 class Settings(Model):
-    decimals: int | None = Field(None, ge=1, le=6)
+    decimals: int | None = Field(default=None, ge=1, le=6)
     ask: Ask | None = None
 
     @abstractmethod
@@ -144,3 +144,5 @@ class Kind:
     name: str
     problem: type[Problem]
     settings: type[Settings]
+    easy: Mapping[str, Any] = field(default_factory=dict)  # the settings for practice below and above the defaults
+    hard: Mapping[str, Any] = field(default_factory=dict)

@@ -44,7 +44,7 @@ def class_page(request: Request) -> Product:
     data = {
         "salt": salt,
         "rounds": ROUNDS,
-        "codes": dict(zip(hashes, aliases.values())),
+        "codes": dict(sorted(zip(hashes, aliases.values()))),
         "pages": dict(zip((code for code, _ in distinct), pages)),
     }
     html = render("class.html", Writer(plan.voice), plan=plan, data=data, anonymous=request.manifest.anonymous)

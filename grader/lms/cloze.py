@@ -13,7 +13,7 @@ _PLACES = 3  # beyond the sheet's decimals
 
 
 def _escaped(text: str) -> str:
-    """Moodle decodes entities once on import. A tilde cannot be escaped, and a final backslash would hide a separator."""
+    """Moodle decodes entities once on import. A tilde cannot be escaped, and a backslash could hide a separator."""
     text = html.escape(html.escape(text, quote=False), quote=False).replace("~", "∼").replace("\\", "∖")
     return text.replace("}", r"\}").replace("#", r"\#")
 

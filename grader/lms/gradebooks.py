@@ -57,7 +57,7 @@ def canvas(request: Request) -> Product:
     points = next((row for row in roster.table.rows if squashed(row[0]) in ("pointspossible", "puntosposibles")), None)
 
     def maximum(column: int) -> Decimal:
-        return (parse_number(points[column]) if points and points[column] else 0) or request.plan.maximum
+        return (parse_number(points[column]) if points and points[column] else None) or request.plan.maximum
 
     text = to_csv(_filled(request, roster, header, _CANVAS_COLUMN, maximum), roster.table.separator.replace("\t", ","))
     return Product(
@@ -76,7 +76,7 @@ def blackboard(request: Request) -> Product:
         match = _BLACKBOARD_COLUMN.fullmatch(header[column])
         if match and squashed(match["display"]) in ("percentage", "porcentaje"):
             return Decimal(100)
-        return (parse_number(match["maximum"]) if match and match["maximum"] else 0) or request.plan.maximum
+        return (parse_number(match["maximum"]) if match and match["maximum"] else None) or request.plan.maximum
 
     rows, steps = _filled(request, roster, header, _BLACKBOARD_COLUMN, maximum), say("platforms.steps_blackboard")
     if roster.table.separator == "\t":

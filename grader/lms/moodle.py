@@ -25,7 +25,7 @@ _HEADINGS = {
 
 
 def _numbered(request: Request) -> list[tuple[Person, Sheet]]:
-    """Each sheet with its participant number: from the worksheet given, or from the one that sheets were issued from."""
+    """Each sheet with its participant number: from the worksheet given, or the one that sheets were issued from."""
     sheets = request.manifest.sheets
     if request.roster is None and all("moodle" in sheet.ids for sheet in sheets):
         return [(Person(sheet.student, sheet.name, sheet.ids), sheet) for sheet in sheets]

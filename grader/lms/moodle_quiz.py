@@ -42,7 +42,8 @@ class _StatementWriter(_MoodleWriter):
     def drawing(self, drawing: Drawing) -> str:
         name = f"figure{len(self.files) + 1}.png"
         self.files[name] = to_png(drawing)
-        return f'<img src="@@PLUGINFILE@@/{name}" alt="{html.escape(drawing.description)}" width="{1.6 * drawing.width:.0f}">'
+        description = html.escape(drawing.description)
+        return f'<img src="@@PLUGINFILE@@/{name}" alt="{description}" width="{1.6 * drawing.width:.0f}">'
 
 
 def _inert(text: str) -> str:

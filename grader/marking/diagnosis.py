@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from grader.core.paths import Path
 from grader.exercises.problem import Problem
 from grader.exercises.steps import Misconception, Step, Work
 
@@ -20,6 +21,7 @@ class _Theory:
     misconception: Misconception
     explains: set[Hashable]  # steps that are wrong, but right under this rule
     contradicts: set[Hashable]  # steps that are right, but wrong under this rule
+    paths: set[Path]  # the steps that a run under this rule has
 
 
 class Diagnosis:
@@ -32,10 +34,10 @@ class Diagnosis:
         right = {step.source for step in self.own.steps if step.right and not step.fault}
         wrong = {step.source for step in self.own.steps if step.verdict} - right
         theories = []
-        for misconception in self.problem.misconceptions():
+        for misconception in self.problem.misconceptions() if wrong else ():
             walk = self.problem.walk(self.answer, following=True, misconception=misconception, script=self.script)
             fits = {step.source for step in walk.steps if step.right and not step.fault}
-            theory = _Theory(misconception, wrong & fits, right - fits)
+            theory = _Theory(misconception, wrong & fits, right - fits, {step.path for step in walk.steps})
             if theory.explains == wrong and not theory.contradicts:
                 return [theory]
             theories.append(theory)
@@ -44,7 +46,12 @@ class Diagnosis:
     def explain(self, step: Step[Any]) -> Finding | None:
         """A misconception is certain unless a single slip would have given the same answer."""
         if step.mistake:
-            return Finding(step.mistake, certain=step.verdict is None or not step.verdict.slip)
+            # Under a wrong rule that shows elsewhere, the student's run may really end here.
+            ending = (each for each in self._theories[:1] if each.explains and step.path not in each.paths)
+            return Finding(
+                next((each.misconception for each in ending), step.mistake),
+                certain=step.verdict is None or not step.verdict.slip,
+            )
         for theory in self._theories if step.verdict else ():
             if step.source in theory.explains:
                 alone = len(theory.explains) == 1 or bool(theory.contradicts)

@@ -49,7 +49,7 @@ def _backdrop(base: float, end: float, width: float, language: str, numbered: bo
     return Drawing(width, _TOP + _HEIGHT, shapes)
 
 
-def _leaf_order(tree: Tree) -> list[str]:
+def leaf_order(tree: Tree) -> list[str]:
     place = {label: n for n, label in enumerate(tree.labels)}
     orders = {frozenset([label]): [label] for label in tree.labels}
     for join in tree.joins:
@@ -76,7 +76,7 @@ def draw_tree(tree: Tree, voice: Voice) -> Drawing:
         blanks = [[(x - half, floor + 20), (x + half, floor + 20)] for x in xs]
         drawing.shapes.append(Lines([*blanks, *([(x, floor), (x, floor + 3)] for x in xs)], Pen(SOFT, 0.5)))
         return drawing
-    order = _leaf_order(tree)
+    order = leaf_order(tree)
     tips: dict[Group, tuple[float, float]] = {frozenset([label]): (x, floor) for label, x in zip(order, xs)}
     brackets = []
     for join in tree.joins:

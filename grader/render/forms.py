@@ -15,6 +15,7 @@ from grader.exercises.problem import Problem
 from grader.render.writer import PAGE_WIDTH
 
 _WIDTHS = {"number": 6.4, "choice": 8, "set": 17.5}  # in ems
+_AS_TYPED = 'autocomplete="off" autocapitalize="off" spellcheck="false"'
 _STUB, _STRIP_CELL, _LONE_SET = 4.4, 4.2, 16
 
 
@@ -113,7 +114,7 @@ def _control(field: Field, head: str, name: str, voice: Voice) -> str:
     path = escape(json.dumps(field.path))
     shown = f'<span class="head">{escape(head)}</span>' if head else ""
     if field.control == "number":
-        box = f'<input data-path="{path}" aria-label="{escape(name)}" autocomplete="off" autocapitalize="off" spellcheck="false">'
+        box = f'<input data-path="{path}" aria-label="{escape(name)}" {_AS_TYPED}>'
         return f'<label class="number">{shown}{box}</label>'
     kind = f'type="radio" name="{path}"' if field.control == "choice" else 'type="checkbox"'
     options = [(value, voice(text)) for value, text in field.options]
@@ -147,10 +148,8 @@ def tidy_json(value: Any) -> str:
 
 def _json_pieces(value: Any, indent: str) -> Iterator[str]:
     flat = json.dumps(value, ensure_ascii=False)
-    if (
-        not isinstance(value, dict | list)
-        or (len(indent) + len(flat) <= 90
-        and (len(indent) > 4 or isinstance(value, list)))
+    if not isinstance(value, dict | list) or (
+        len(indent) + len(flat) <= 90 and (len(indent) > 4 or isinstance(value, list))
     ):
         yield flat
         return

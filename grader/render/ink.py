@@ -15,7 +15,8 @@ _KAPPA = 0.5523  # Bézier handles of this length make a quarter circle
 
 def operators(drawing: Drawing, x: float, y: float, scale: float = 1) -> str:
     backdrop = _shared(drawing.backdrop) if drawing.backdrop else ""
-    return f"q {scale:.4f} 0 0 {scale:.4f} {x:.2f} {y:.2f} cm\n{backdrop}{''.join(map(shape_operators, drawing.shapes))}Q\n"
+    shapes = "".join(map(shape_operators, drawing.shapes))
+    return f"q {scale:.4f} 0 0 {scale:.4f} {x:.2f} {y:.2f} cm\n{backdrop}{shapes}Q\n"
 
 
 @lru_cache(maxsize=256)

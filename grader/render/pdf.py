@@ -10,9 +10,10 @@ import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import pikepdf
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from pikepdf import Array, Dictionary, Name, Pdf, String
 
 from grader.answers.fields import Field
@@ -62,7 +63,8 @@ class SlotWriter(PaperWriter):
             return super().drawing(drawing)
         name = f"figure{len(self.contents)}"
         self.contents[name] = drawing
-        return f'<div class="figure" data-slot="{name}" style="width:{drawing.width:g}pt;height:{drawing.height:g}pt"></div>'
+        size = f"width:{drawing.width:g}pt;height:{drawing.height:g}pt"
+        return f'<div class="figure" data-slot="{name}" style="{size}"></div>'
 
     def box(self, field: Field, caption: str) -> str:
         return self._field(field_name(("answers", *field.path)), caption)
@@ -72,7 +74,7 @@ class SlotWriter(PaperWriter):
 
     def _field(self, name: str, caption: str) -> str:
         self.fields.append((name, caption))
-        return f'<div class="box" data-slot="field{len(self.fields)}" title="{escape(name)}"></div>'
+        return f'<div class="box" data-slot="field{len(self.fields)}"></div>'
 
 
 @dataclass(frozen=True)
@@ -145,7 +147,7 @@ def _add_form(pdf: Pdf, layout: Layout, fields: tuple[tuple[str, str], ...], hid
     """Text fields only, in the viewer's own Helvetica: every viewer can fill those, and they embed no font."""
     widgets = []
 
-    def add(page: int, name: str, **entries: object) -> None:
+    def add(page: int, name: str, **entries: Any) -> None:
         owner = pdf.pages[page].obj
         widget = Dictionary(
             Type=Name.Annot,

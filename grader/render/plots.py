@@ -1,4 +1,4 @@
-"""Points on a line or in the plane. Groups differ in shape as well as colour, and labels keep out of each other's way."""
+"""Points on a line or in the plane. Groups differ in shape as well as colour, and no label covers another."""
 
 import math
 from collections.abc import Sequence

@@ -33,6 +33,7 @@ def _environment() -> Environment:
     )
     environment.globals["asset"] = asset
     environment.filters["stylesheet"] = _stylesheet
+    environment.policies["json.dumps_kwargs"] = {}
     return environment
 
 

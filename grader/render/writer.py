@@ -54,7 +54,8 @@ class Writer:
 
     def working(self, step: Step[Any], blocks: Sequence[Block]) -> Markup:
         """A step's working, ending in its result."""
-        if isinstance(blocks[-1], Line):
+        inner = [each for block in blocks for each in (block.blocks if isinstance(block, Beside) else [block])]
+        if isinstance(blocks[-1], Line) or (step.type.tabular and any(isinstance(each, Table) for each in inner)):
             return self.blocks(blocks)
         result = f'<div class="result">{self.value(self.voice(step.type.show(step.value)))}</div>'
         if isinstance(last := blocks[-1], Beside) and not any(isinstance(block, Table) for block in last.blocks):

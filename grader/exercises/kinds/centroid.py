@@ -104,7 +104,8 @@ class Centroid(PointsProblem):
             terms = [new if mine == old else mine for mine, old, new in zip(own, by_cluster.value, sums(way))]
             return kmeans.add_up([way.terms(term) for term in terms], len(self.points), rules)
 
-        as_written = each if isinstance(each, list) and MISSING not in each and not once else own
+        usable = isinstance(each, list) and MISSING not in each and not once and (by_cluster.right or work.following)
+        as_written = each if usable else own
         step = work.step(
             "sse",
             kmeans.add_up(own, len(self.points), rules),
@@ -157,7 +158,7 @@ class Centroid(PointsProblem):
 
 
 class CentroidSettings(Settings):
-    k: int = Field(2, ge=1, le=4)
+    k: int = Field(default=2, ge=1, le=4)
     points: int = Field(default_factory=lambda given: max(5, 3 * given["k"] + 1), ge=3, le=20)
     dimensions: Literal[1, 2] = 2
     median: bool = False
@@ -178,4 +179,6 @@ class CentroidSettings(Settings):
             yield {"points": points, "clusters": shuffled(clusters, rng), "median": self.median}
 
 
-KIND = Kind("centroid", Centroid, CentroidSettings)
+KIND = Kind(
+    "centroid", Centroid, CentroidSettings, easy={"k": 1, "dimensions": 1, "points": 3}, hard={"k": 2, "median": True}
+)

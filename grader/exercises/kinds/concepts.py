@@ -122,8 +122,8 @@ class Concepts(Problem):
 
 
 class ConceptsSettings(Settings):
-    questions: int = Field(4, ge=0, le=len(get_args(Topic)))
-    pictures: int = Field(1, ge=0, le=4)
+    questions: int = Field(default=4, ge=0, le=len(get_args(Topic)))
+    pictures: int = Field(default=1, ge=0, le=4)
     topics: tuple[Topic, ...] = get_args(Topic)
 
     @model_validator(mode="after")
@@ -155,4 +155,6 @@ def _picture(shape: str, rng: Random) -> dict[str, Any] | None:
     return None
 
 
-KIND = Kind("concepts", Concepts, ConceptsSettings)
+KIND = Kind(
+    "concepts", Concepts, ConceptsSettings, easy={"questions": 3, "pictures": 0}, hard={"questions": 8, "pictures": 3}
+)

@@ -14,7 +14,7 @@ from grader.answers.groups import Partition
 from grader.answers.numeric import Number
 from grader.answers.tables import Record, Rows
 from grader.core.blocks import Block, Join, Line, Table, Text
-from grader.core.messages import Exact, Message, abridged, say
+from grader.core.messages import Message, abridged, say
 from grader.core.models import invalid
 from grader.core.numbers import EXACT, Group, hand_arithmetics, least
 from grader.exercises.givens import DETAILED
@@ -48,10 +48,10 @@ class Divisive(Hierarchy):
             }
 
     def key_joins(self) -> Sequence[Join]:
-        return [Join(*diana.parts(cluster, rounds), height) for height, cluster, rounds in self.splits()][::-1]
+        return [Join(*diana.parts(cluster, rounds), height=height) for height, cluster, rounds in self.splits()][::-1]
 
     def make_parts(self) -> dict[str, Part]:
-        parts, height = Partition(self.names, 2), Number(self.precision)
+        parts, height = Partition(self.names, 2), Number(self.precision, fractions=False)
         split = Record({"parts": (say("divisive.parts"), parts), "height": (say("hierarchy.height"), height)})
         rows = Rows(split, len(self.matrix) - 1, say("divisive.split"))
         return {"splits": Part(say("divisive.splits"), rows, ROWS_WEIGHT), **self.cut_part()}
@@ -109,7 +109,7 @@ class Divisive(Hierarchy):
         def split(rounds: list[Round]) -> Split:
             parts = diana.parts(cluster, rounds)
             return {
-                "parts": parts,
+                "parts": list(parts),
                 "height": diameter if rules.height == "diameter" else diana.gap(self.matrix, *parts),
             }
 
@@ -151,7 +151,7 @@ class Divisive(Hierarchy):
                 rows = [[n + 1, *(each.scores.get(x, "") for x in labels), each.moved] for n, each in enumerate(rounds)]
                 marked = [(n, labels.index(each.moved) + 1) for n, each in enumerate(rounds) if each.moved]
                 blocks.append(Table([say("divisive.round"), *labels, say("divisive.leaves")], rows, (3.6,), marked))
-            blocks.append(Line(say("divisive.parted", a=a, b=b, height=Exact(value["height"]))))
+            blocks.append(Line(say("divisive.parted", a=a, b=b, height=value["height"])))
             blocks += [Text(say("hierarchy.tie"))] if any(each.tie for each in rounds) else []
         return [*blocks, self.tree(tree)] if position == len(self.matrix) - 2 and not self.cut else blocks
 
@@ -177,4 +177,6 @@ class DivisiveSettings(HierarchySettings):
         return True
 
 
-KIND = Kind("divisive", Divisive, DivisiveSettings)
+KIND = Kind(
+    "divisive", Divisive, DivisiveSettings, easy={"points": 4, "cut": "none"}, hard={"points": 8, "cut": "height"}
+)

@@ -99,8 +99,8 @@ class Elbow(PointsProblem):
 
 
 class ElbowSettings(Settings):
-    points: int = Field(8, ge=8, le=14)
-    largest_k: int = Field(5, ge=4, le=6)
+    points: int = Field(default=8, ge=8, le=14)
+    largest_k: int = Field(default=5, ge=4, le=6)
 
     def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
         """Points on a line, where the best clustering for each k can be found by trying every one."""
@@ -130,4 +130,4 @@ def _best_cuts(values: list[int], k: int) -> tuple[float, list[list[int]]]:
     return min((round(sum(map(spread, runs)), 9), runs) for runs in cuttings)
 
 
-KIND = Kind("elbow", Elbow, ElbowSettings)
+KIND = Kind("elbow", Elbow, ElbowSettings, easy={"largest_k": 4}, hard={"points": 12, "largest_k": 6})

@@ -93,7 +93,7 @@ class Restarts(PointsProblem):
 
 
 class RestartsSettings(Settings):
-    k: int = Field(2, ge=2, le=3)
+    k: int = Field(default=2, ge=2, le=3)
     points: int = Field(default_factory=lambda given: 3 * given["k"] + 2, ge=7, le=12)
     dimensions: Literal[1, 2] = 2
 
@@ -110,7 +110,7 @@ class RestartsSettings(Settings):
             for draw in search.fair_runs(points, points[:, : self.k], wanted)[0]:
                 found[draw // _STARTS_PER_SET].append(search.as_lists(points, draw))
             for one, other in chain.from_iterable(combinations(orders[:4], 2) for orders in found.values()):
-                data = {
+                data: dict[str, Any] = {
                     "points": lettered(shuffled(one, rng)),
                     "starts": shuffled([one[: self.k], other[: self.k]], rng),
                 }
@@ -119,4 +119,4 @@ class RestartsSettings(Settings):
                     yield data
 
 
-KIND = Kind("restarts", Restarts, RestartsSettings)
+KIND = Kind("restarts", Restarts, RestartsSettings, easy={"points": 7}, hard={"k": 3})

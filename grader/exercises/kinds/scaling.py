@@ -85,7 +85,7 @@ class Scaling(PointsProblem):
 
 
 class ScalingSettings(Settings):
-    points: int = Field(6, ge=5, le=12)
+    points: int = Field(default=6, ge=5, le=12)
     method: Method = "min-max"
 
     def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
@@ -110,4 +110,4 @@ class ScalingSettings(Settings):
                     yield {"points": points, "start": start, "method": self.method}
 
 
-KIND = Kind("scaling", Scaling, ScalingSettings)
+KIND = Kind("scaling", Scaling, ScalingSettings, easy={"points": 5}, hard={"method": "z-score", "points": 7})

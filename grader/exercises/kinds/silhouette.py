@@ -50,7 +50,7 @@ class Silhouette(DistanceProblem):
         return {prefix: [frozenset(cluster) for cluster in clusters] for prefix, clusters in both.items() if clusters}
 
     def make_parts(self) -> dict[str, Part]:
-        number, parts = Number(self.precision), {}
+        number, parts = Number(self.precision, fractions=False), {}
         for n, prefix in enumerate(self.clusterings):
             which = say("silhouette.of_clustering", n=n + 1) if self.alternative else ""
             parts[f"{prefix}scores"] = Part(say("silhouette.scores", which=which), PerLabel(number, self.names), 3)
@@ -108,9 +108,8 @@ class Silhouette(DistanceProblem):
             values = [new if own[label] == each.value[label] else own[label] for label, new in scores(way).items()]
             return total([way.terms(value) for value in values]) / len(values)
 
-        written = (
-            own | {x: s for x, s in each.given.items() if s is not MISSING} if isinstance(each.given, dict) else own
-        )
+        given = each.given if isinstance(each.given, dict) and (each.right or work.following) else {}
+        written = own | {label: score for label, score in given.items() if score is not MISSING}
         step = work.step(
             f"{prefix}mean",
             mean(EXACT),
@@ -126,8 +125,8 @@ class Silhouette(DistanceProblem):
 
 
 class SilhouetteSettings(Settings):
-    points: int = Field(6, ge=4, le=12)
-    k: int = Field(2, ge=2, le=4)
+    points: int = Field(default=6, ge=4, le=12)
+    k: int = Field(default=2, ge=2, le=4)
     data: Literal["points", "distances"] = "points"
     dimensions: Literal[1, 2] = 1
     metric: Metric = "euclidean"
@@ -157,4 +156,4 @@ class SilhouetteSettings(Settings):
                 yield data
 
 
-KIND = Kind("silhouette", Silhouette, SilhouetteSettings)
+KIND = Kind("silhouette", Silhouette, SilhouetteSettings, easy={"points": 4}, hard={"compare": True})

@@ -1,7 +1,7 @@
 """A lab: run Weka's SimpleKMeans on a data set of one's own, and report the sizes, centroids and SSE."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from random import Random
@@ -17,6 +17,7 @@ from grader.answers.tables import PerCluster
 from grader.core.blocks import Block, Line, Table, Text
 from grader.core.messages import Message, say
 from grader.core.models import invalid
+from grader.core.numbers import Point
 from grader.exercises import centres
 from grader.exercises.givens import PointsProblem
 from grader.exercises.problem import Kind, Settings
@@ -50,7 +51,7 @@ class Weka(PointsProblem):
     by_hand = False
 
     k: int = Field(ge=2, le=10)
-    weka_seed: int = Field(10, ge=0, le=2**31 - 1)
+    weka_seed: int = Field(default=10, ge=0, le=2**31 - 1)
 
     def check(self) -> None:
         if len(self.first_instances) < self.k or not all(all(each.clusters) for each in self.trace):
@@ -59,7 +60,7 @@ class Weka(PointsProblem):
     @cached_property
     def first_instances(self) -> list[str]:
         """SimpleKMeans starts from k distinct instances, drawn without replacement from the back of the list."""
-        labels, draws, chosen = list(self.points), java_random(self.weka_seed), {}
+        labels, draws, chosen = list(self.points), java_random(self.weka_seed), dict[Point, str]()
         for last in reversed(range(len(labels))):
             index = below(draws, last + 1)
             chosen.setdefault(self.points[labels[index]], labels[index])
@@ -87,8 +88,10 @@ class Weka(PointsProblem):
     def make_parts(self) -> dict[str, Part]:
         return {
             "sizes": Part(say("weka.sizes"), PerCluster(Number(0, whole=True), self.k), 1),
-            "centroids": Part(say("centres.centroids"), PerCluster(self.point_type, self.k), 2),
-            "sse": Part(say("weka.sse"), Number(self.precision), 1),
+            "centroids": Part(
+                say("centres.centroids"), PerCluster(replace(self.point_type, fractions=False), self.k), 2
+            ),
+            "sse": Part(say("weka.sse"), Number(self.precision, fractions=False), 1),
         }
 
     def statement(self) -> Sequence[Block]:
@@ -127,9 +130,9 @@ class Weka(PointsProblem):
 
 
 class WekaSettings(Settings):
-    k: int = Field(3, ge=2, le=6)
-    points: int = Field(60, ge=30, le=300)
-    dimensions: int = Field(3, ge=2, le=6)
+    k: int = Field(default=3, ge=2, le=6)
+    points: int = Field(default=60, ge=30, le=300)
+    dimensions: int = Field(default=3, ge=2, le=6)
 
     def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
         """Overlapping blobs in columns of very different ranges."""
@@ -140,7 +143,7 @@ class WekaSettings(Settings):
                 [round(rng.gauss(x, 0.9) * s, 1) for x, s in zip(rng.choice(middles), scales)]
                 for _ in range(self.points)
             )
-            data = {
+            data: dict[str, Any] = {
                 "points": {str(n): row for n, row in enumerate(rows, 1)},
                 "k": self.k,
                 "weka_seed": rng.randint(11, 999),
@@ -166,4 +169,10 @@ def _is_clear(problem: Weka) -> bool:
     return True
 
 
-KIND = Kind("weka", Weka, WekaSettings)
+KIND = Kind(
+    "weka",
+    Weka,
+    WekaSettings,
+    easy={"k": 2, "dimensions": 2, "points": 30},
+    hard={"k": 5, "dimensions": 5, "points": 150},
+)

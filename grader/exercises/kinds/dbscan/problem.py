@@ -13,7 +13,7 @@ from grader.answers.numeric import Number
 from grader.answers.tables import PerLabel
 from grader.core import limits
 from grader.core.blocks import Block, Line, Text
-from grader.core.messages import Exact, Message, say
+from grader.core.messages import Message, as_given, say
 from grader.core.models import Num, not_allowed
 from grader.core.numbers import places
 from grader.exercises.givens import DistanceProblem, spare_rows
@@ -26,7 +26,7 @@ class Dbscan(DistanceProblem):
     min_pts: int = Field(ge=1, le=limits.POINTS)
     boundary: Boundary = "inclusive"
     counts_self: bool = True
-    rows: int | None = Field(None, ge=1, le=100)
+    rows: int | None = Field(default=None, ge=1, le=100)
 
     def check(self) -> None:
         super().check()
@@ -62,7 +62,7 @@ class Dbscan(DistanceProblem):
         }
 
     def statement(self) -> Sequence[Block]:
-        parameters = Line(say("dbscan.parameters", eps=Exact(self.eps), min_pts=self.min_pts))
+        parameters = Line(say("dbscan.parameters", eps=as_given(self.eps), min_pts=self.min_pts))
         return [Text(say("dbscan.task")), *self.given_blocks([parameters])]
 
     @property

@@ -1,4 +1,4 @@
-"""Drawing DBSCAN problems: dense blobs set apart on a grid, plus strays. Uniform points almost never give a fair one."""
+"""Drawing DBSCAN problems: blobs set apart on a grid, plus strays. Uniform points almost never give a fair one."""
 
 import math
 from collections import Counter
@@ -36,9 +36,9 @@ def _usual_eps(given: dict[str, Any]) -> Decimal:
 
 
 class DbscanSettings(Settings):
-    clusters: int = Field(2, ge=1, le=4)
-    noise: int = Field(2, ge=2, le=6)
-    min_pts: int = Field(4, ge=2, le=7)
+    clusters: int = Field(default=2, ge=1, le=4)
+    noise: int = Field(default=2, ge=2, le=6)
+    min_pts: int = Field(default=4, ge=2, le=7)
     data: Literal["points", "distances"] = "points"
     dimensions: Literal[1, 2] = 2
     metric: Metric = "euclidean"
@@ -106,9 +106,9 @@ class DbscanSettings(Settings):
             blob = next((cells for cells, borders in grid.blobs(size, rng) if borders == wanted), [])
             blob = blob + grid.stray_beside(blob, rng)[:1] if n == 0 and self.needed >= 3 else blob
             moves = ([(x + dx, y + dy) for x, y in blob] for dx, dy in (anywhere() for _ in range(60)))
-            placed += next(filter(fits, moves), [])
+            placed += next((cells for cells in moves if fits(cells)), list[Cell]())
         for _ in range(self.noise - (self.needed >= 3)):
-            placed += next(filter(fits, ([anywhere()] for _ in range(60))), [])
+            placed += next(([cell] for cell in (anywhere() for _ in range(60)) if fits([cell])), list[Cell]())
         return placed if len(placed) == self.points else None
 
 

@@ -41,7 +41,7 @@ class Dendrogram(Hierarchy):
     def make_parts(self) -> dict[str, Part]:
         if self.read_tree:
             return self.cut_part()
-        number = Number(self.precision)
+        number = Number(self.precision, fractions=False)
         merge = Record(
             {"members": (say("dendrogram.members"), LabelSet(self.names)), "height": (say("hierarchy.height"), number)}
         )
@@ -52,7 +52,7 @@ class Dendrogram(Hierarchy):
         return parts | self.cut_part()
 
     def statement(self) -> Sequence[Block]:
-        cut = [*self.cut_task(), *map(Line, self.cut_line())]
+        cut: list[Block] = [*self.cut_task(), *map(Line, self.cut_line())]
         name = say(f"dendrogram.{self.linkage}")
         if self.read_tree:
             return [Text(say("dendrogram.task_read", linkage=name)), *cut, self.tree(self.key_joins())]

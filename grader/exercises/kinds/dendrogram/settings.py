@@ -35,7 +35,7 @@ class DendrogramSettings(HierarchySettings):
 
     def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
         for _ in range(_TRIES):
-            data = self.draw_data(rng) | {"linkage": self.linkage}
+            data: dict[str, Any] = self.draw_data(rng) | {"linkage": self.linkage}
             heights = self._clear_heights(Dendrogram(kind="dendrogram", **data))
             if not heights:
                 continue

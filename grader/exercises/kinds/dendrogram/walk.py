@@ -11,7 +11,7 @@ from grader.answers.base import Verdict
 from grader.answers.numeric import Number
 from grader.answers.tables import Rows
 from grader.core.blocks import Block, Join, Line, Text
-from grader.core.messages import Exact, abridged, in_order, say
+from grader.core.messages import abridged, in_order, say
 from grader.core.numbers import ZERO, Arithmetic, Group, hand_arithmetics, unit
 from grader.exercises.givens import triangle
 from grader.exercises.kinds.dendrogram.rows import Pending, Pick, Row
@@ -55,8 +55,9 @@ class Walk:
                 self._update()
         if work.following:
             self._note_faults(merges, pending)
-        position = [pick.row.index if pick.row else n - 0.5 for n, (pick, _) in enumerate(merges)]
-        as_ordered = [join for _, join in sorted(zip(position, self.tree), key=lambda pair: pair[0])]
+        position = [pick.row.index for pick, _ in merges if pick.row and work.following]
+        ordered = sorted(zip(position, self.tree), key=lambda pair: pair[0])
+        as_ordered = [join for _, join in ordered] if len(ordered) == len(self.tree) else self.tree
         as_rounded = [self._as_written(join, step) for join, (_, step) in zip(self.tree, merges)]
         problem.cut_step(work, self.tree, list(work.steps), as_ordered, as_rounded)
 
@@ -152,7 +153,7 @@ class Walk:
             ways = hand_arithmetics(self.problem.precision)
             height = self.number.compare(given["height"], exact, lambda: [self._height(own, position, w) for w in ways])
         # The last merge's members are no achievement, except as the end of the student's own sound run.
-        forced = len(self.state.clusters) == 2 and not self.work.following
+        forced = len(self.state.clusters) == 2 and not (self.work.following and any(s.verdict for s in self.work.steps))
         right = height.right + (not choice_errors and not forced)
         detail = say("dendrogram.not_closest" if choice_errors else "dendrogram.wrong_height")
         return Verdict(choice_errors + height.errors, right, given | {"height": height.carry}, detail)
@@ -180,17 +181,29 @@ class Walk:
             return [] if position else [Text(say("dendrogram.shortened", count=_LARGEST_MATRIX))]
         measure = self.problem.measure
         blocks: list[Block] = [] if position > 1 else [Text(say(f"dendrogram.how_{'next' if position else measure}"))]
+        blocks += [self._sample(self.state.joins[position - 1], clusters)] if position else []
         cells = [[self.shown(self.state.gaps[a].get(b, ZERO)) for b in clusters] for a in clusters]
         column, row = sorted(map(clusters.index, (join.left, join.right)))
         names = [_short_name(cluster) for cluster in clusters]
         width = min(max(3.4, 0.62 * (position + 1) + 0.8), 7.5)
         blocks.append(triangle(names, cells, widths=(width,), marked=[(row - 1, column + 1)]))
-        height = Exact(self.shown(join.height))
+        height = self.shown(join.height)
         blocks.append(Line(say("dendrogram.joins", a=abridged(join.left), b=abridged(join.right), height=height)))
         blocks += [Text(say("hierarchy.tie"))] if tie else []
         if len(clusters) == 2 and not self.problem.cut:
             blocks.append(self.problem.tree(self.tree))
         return blocks
+
+    def _sample(self, join: Join, clusters: Sequence[Group]) -> Line:
+        """How one cell of the new cluster's row was worked out."""
+        other = next(cluster for cluster in clusters if cluster != join.members)
+        one, two, new = (self.shown(self.state.gaps[side][other]) for side in (join.left, join.right, join.members))
+        rule = self.rules.linkage
+        if self.problem.similarities and rule in ("single", "complete"):
+            rule = "complete" if rule == "single" else "single"
+        names = {"new": _short_name(join.members), "other": _short_name(other)}
+        sizes = {"a": len(join.left), "b": len(join.right), "n": len(join.members)}
+        return Line(say(f"dendrogram.sample_{rule}", one=one, two=two, value=new, **names, **sizes))
 
 
 def _short_name(cluster: Group) -> str:

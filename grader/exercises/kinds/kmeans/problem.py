@@ -43,12 +43,12 @@ MOST_CLUSTERS = 20
 class KMeans(PointsProblem):
     centroids: Annotated[list[Coords], Field(min_length=1, max_length=MOST_CLUSTERS)] | None = None
     partition: Annotated[GivenClusters, Field(max_length=MOST_CLUSTERS)] | None = None
-    k: int | None = Field(None, ge=1, le=MOST_CLUSTERS)
+    k: int | None = Field(default=None, ge=1, le=MOST_CLUSTERS)
     metric: Metric = "euclidean"
-    max_iterations: int | None = Field(None, ge=1, le=limits.ITERATIONS)
-    shown: int = Field(0, ge=0, le=limits.ITERATIONS)
+    max_iterations: int | None = Field(default=None, ge=1, le=limits.ITERATIONS)
+    shown: int = Field(default=0, ge=0, le=limits.ITERATIONS)
     track_sse: bool = False
-    rows: int | None = Field(None, ge=1, le=limits.ITERATIONS)
+    rows: int | None = Field(default=None, ge=1, le=limits.ITERATIONS)
 
     def check(self) -> None:
         starts = [key for key in ("centroids", "partition") if getattr(self, key)]

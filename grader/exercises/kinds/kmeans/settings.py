@@ -18,14 +18,14 @@ _LONGEST_OPEN_RUN = 3
 
 
 class KMeansSettings(Settings):
-    k: int = Field(2, ge=2, le=5)
+    k: int = Field(default=2, ge=2, le=5)
     points: int = Field(default_factory=lambda given: 3 * given["k"] + 2, ge=5, le=20)
     dimensions: Literal[1, 2] = 2
     metric: Metric = "euclidean"
     start: Literal["points", "first", "partition"] = "points"
-    iterations: int | None = Field(None, ge=1, le=5)
-    max_iterations: int | None = Field(None, ge=1, le=10)
-    shown: int = Field(0, ge=0, le=4)
+    iterations: int | None = Field(default=None, ge=1, le=5)
+    max_iterations: int | None = Field(default=None, ge=1, le=10)
+    shown: int = Field(default=0, ge=0, le=4)
     track_sse: bool = False
 
     @property
@@ -80,7 +80,7 @@ class KMeansSettings(Settings):
         order = list(range(self.points)) if self.start == "first" else shuffled(range(self.points), rng)
         labelled = lettered(order)
         partition = [[label for label, index in labelled.items() if homes[index] == n] for n in range(self.k)]
-        start = {
+        start: dict[str, dict[str, Any]] = {
             "points": {"centroids": found[: self.k]},
             "first": {"k": self.k},
             "partition": {"partition": partition},

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, cast
 
 from grader.algorithms import kmeans
-from grader.algorithms.geometry import distance
-from grader.algorithms.kmeans import Iteration, Rules
+from grader.algorithms.geometry import distance, other_metric
+from grader.algorithms.kmeans import Iteration
 from grader.answers.base import Verdict
 from grader.answers.groups import Clusters
 from grader.answers.tables import Rows
@@ -69,19 +69,22 @@ class Walk:
             rows = rows[1:] if len(rows) > 1 and self._same("clusters", rows[0], iteration.clusters) else rows
         aligned: list[Row] = []
         for row in rows:
-            ahead = trace[shown + len(aligned) :]
-            if (
-                ahead
-                and _has(row, "clusters")
-                and self.types["clusters"].compare(row["clusters"], ahead[0].clusters).errors > 1
-            ):
-                on_track = not aligned or self._same(
-                    "centroids", aligned[-1], trace[shown + len(aligned) - 1].centroids
-                )
-                later = (n for n, iteration in enumerate(ahead) if self._same("clusters", row, iteration.clusters))
-                aligned += [self.blank] * next(later, 0) if on_track and not self.work.misconception else []
-            aligned.append(row)
+            done = shown + len(aligned)
+            on_track = not aligned or (
+                done <= len(trace) and self._same("centroids", aligned[-1], trace[done - 1].centroids)
+            )
+            aligned += [self.blank] * (self._skipped(row, done) if on_track else 0) + [row]
         return aligned
+
+    def _skipped(self, row: Row, done: int) -> int:
+        """How many iterations a row leaps over, if it is a later one and no slip or wrong metric would give it."""
+        trace = self.problem.trace
+        leap = next((n for n, each in enumerate(trace[done:]) if self._same("clusters", row, each.clusters)), 0)
+        if not leap or self.types["clusters"].compare(row["clusters"], trace[done].clusters).errors < 2:
+            return 0
+        old = trace[done - 1].centroids if done else self.problem.start
+        rival = kmeans.break_ties(kmeans.nearest(self.points, old, other_metric(self.problem.metric)))
+        return 0 if self._same("clusters", row, rival) else leap
 
     def _start(self) -> State:
         problem = self.problem
@@ -214,7 +217,10 @@ class Walk:
             )
             working = [Text(say("kmeans.how_solution")), centres.run_table(rest, self.rules.max_iterations + 1)]
             work.take(work.step("solution", rest[-1].clusters, needs=state.steps, working=lambda: working))
-        work.take(work.step("sse", **self._sse(state)))
+        final = work.step("sse", **self._sse(state))
+        sums = final.working
+        final.working = lambda: [*self._confirming_pass(state), *sums()]
+        work.take(final)
 
     def _pass_working(self, text: str, centroids: list[Point], clusters: Clusters) -> list[Block]:
         return [Text(say(text)), centres.distances_beside_plot(self.points, centroids, clusters, self.rules.metric)]
@@ -227,11 +233,12 @@ class Walk:
     def _centroid_working(self, state: Iteration, index: int | None = None) -> list[Block]:
         blocks: list[Block] = [] if index else [Text(say("centres.how_mean"))]
         blocks.append(centres.means_table(self.points, state))
-        if index is not None and not self.problem.max_iterations:
-            again = kmeans.run(self.points, state.centroids, Rules(self.rules.metric, max_iterations=1))[0].clusters
-            if again == state.clusters:
-                blocks += self._pass_working("kmeans.how_confirm", state.centroids, again)
         return blocks
+
+    def _confirming_pass(self, state: State) -> list[Block]:
+        again = kmeans.break_ties(kmeans.nearest(self.points, state.centroids, self.rules.metric))
+        shown = again == state.clusters and not self.problem.max_iterations
+        return self._pass_working("kmeans.how_confirm", state.centroids, again) if shown else []
 
 
 def _has(row: Row, key: str) -> bool:
