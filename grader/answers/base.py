@@ -89,9 +89,9 @@ def is_blank(raw: object) -> bool:
     """Whether nothing was written. An empty list is not blank: it says "none"."""
     if isinstance(raw, str):
         return not raw.strip()
-    if isinstance(raw, dict):
-        return all(map(is_blank, raw.values()))
-    return raw is None or (isinstance(raw, list) and bool(raw) and all(map(is_blank, raw)))
+    if isinstance(raw, list):
+        return bool(raw) and all(map(is_blank, raw))
+    return all(map(is_blank, raw.values())) if isinstance(raw, dict) else raw is None
 
 
 def entry(record: Mapping[str, object], key: str, siblings: Sequence[str] = ()) -> object:

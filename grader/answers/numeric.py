@@ -26,6 +26,7 @@ class Number(AnswerType[Decimal]):
     decimals: int
     whole: bool = False  # a count, which rounding cannot excuse
     fractions: bool = True  # whether keys show 38/5 beside 7.6
+    drift: int = 100  # how many last places a small value can stray through rounding; a sum of squares strays most
 
     @property
     def hint(self) -> Message:
@@ -56,7 +57,7 @@ class Number(AnswerType[Decimal]):
             return any(self.accepts(reading, expected, replays) for reading in (+given, given * 1000))
         gap, last_place = abs(given - expected), unit(self.decimals)
         # No rounding strays further than this, so most wrong answers need no replay.
-        if self.whole or not gap or gap > last_place * (100 + 10 * abs(expected)):
+        if self.whole or not gap or gap > last_place * self.drift * (1 + abs(expected).sqrt() / 4):
             return not gap
         if gap <= last_place * _LAST_PLACE_MARGIN:
             return True

@@ -139,7 +139,8 @@ def preview(assignment: Location, *, out: Location | None = None) -> Summary:
     summary = Summary(plan.language, target)
     with speaking(plan.language):
         problems = {
-            exercise.id: draw_problem(exercise, "preview", plan.seed, exercise.id) for exercise in plan.exercises
+            exercise.id: draw_problem(exercise, "preview", plan.seed, exercise.id).stored()
+            for exercise in plan.exercises
         }
         name = plan.voice.say("workflows.sample_student")
         sheet = Sheet(student="000", name=name, sheet="SAMP-LE00", folder="sample", problems=problems)

@@ -17,9 +17,10 @@ class Text:
 
 @dataclass(frozen=True)
 class Line:
-    """A short sentence with the student's own values in it. PDFs are quickest when it fits on one line."""
+    """Text that differs between students. PDFs are quickest when it fits in the lines of `room` kept for it."""
 
     content: object
+    room: int = 1
 
 
 @dataclass(frozen=True)
@@ -96,3 +97,9 @@ class Beside:
 
 
 Block = Text | Line | Table | Figure | Beside
+
+
+def unfolded(blocks: Sequence[Block]) -> list[Block]:
+    """The blocks, with each `Beside` taken apart."""
+    pieces = ([*block.blocks, block.figure] if isinstance(block, Beside) else [block] for block in blocks)
+    return [piece for each in pieces for piece in each if piece is not None]

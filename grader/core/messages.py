@@ -90,6 +90,18 @@ def abridged(value: object) -> object:
     return value
 
 
+def _signs(text: str, language: Language) -> str:
+    text = text.replace("-", "−")
+    return text.replace(".", ",") if language == "es" else text
+
+
+@lru_cache(maxsize=8192)
+def _number(value: Decimal, decimals: int, language: Language) -> str:
+    text = f"{rounded(value, decimals):f}"
+    text = text.rstrip("0").rstrip(".") if "." in text else text
+    return "0" if text == "-0" else _signs(text, language)
+
+
 @dataclass(frozen=True)
 class Voice:
     language: Language = "en"
@@ -107,7 +119,7 @@ class Voice:
         if isinstance(value, str):
             return value
         if isinstance(value, Decimal):
-            return self.number(value)
+            return _number(value, self.decimals, self.language)
         if isinstance(value, Message):
             return self._message(value)
         if isinstance(value, frozenset):
@@ -123,15 +135,6 @@ class Voice:
             return self._exact(value.value)
         return "—" if value is None else str(value)
 
-    def number(self, value: Decimal) -> str:
-        text = f"{rounded(value, self.decimals):f}"
-        text = text.rstrip("0").rstrip(".") if "." in text else text
-        return "0" if text == "-0" else self._signs(text)
-
-    def _signs(self, text: str) -> str:
-        text = text.replace("-", "−")
-        return text.replace(".", ",") if self.language == "es" else text
-
     @property
     def _separator(self) -> str:
         return "; " if self.language == "es" else ", "
@@ -144,7 +147,7 @@ class Voice:
         forms = [closed_form(coordinate) for coordinate in coordinates]
         if not any(forms):
             return self(value)
-        closed = self._point([self._signs(form) if form else self(x) for form, x in zip(forms, coordinates)])
+        closed = self._point([_signs(form, self.language) if form else self(x) for form, x in zip(forms, coordinates)])
         sign = "=" if all(same(x, rounded(x, self.decimals)) for x in coordinates) else "≈"
         return f"{closed} {sign} {self(value)}"
 

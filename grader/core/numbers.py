@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import product
 
 Point = tuple[Decimal, ...]
@@ -60,6 +60,7 @@ def places(value: Decimal) -> int:
     return max(0, -int(exponent)) if len(digits) <= _WRITTEN_DIGITS else 0
 
 
+@lru_cache(maxsize=1024)
 def closed_form(value: Decimal) -> str | None:
     """The value as a simple fraction or root ("38/5", "√10"), where it is one and is not whole."""
     fraction = Fraction(float(value)).limit_denominator(_LARGEST_DENOMINATOR)

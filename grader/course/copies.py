@@ -20,7 +20,7 @@ from grader.course.manifest import Sheet
 from grader.exercises.problem import Problem
 from grader.exercises.registry import parse_problem
 from grader.marking.marker import mark
-from grader.marking.marks import Marking
+from grader.marking.marks import Marking, Policy
 
 OWN_AT_MOST = Decimal("0.5")
 _FIT_AT_LEAST = Decimal("0.7")
@@ -96,7 +96,7 @@ class KeyIndex:
 def verify(case: tuple[Suspect, list[Sheet]]) -> Flag | None:
     found, candidates = case
     for sheet in candidates:
-        marking = mark(parse_problem(sheet.problems[found.exercise]), found.answer)
+        marking = mark(parse_problem(sheet.problems[found.exercise]), found.answer, Policy(diagnose=False))
         right = [
             each.step for each in marking.steps if each.status == "correct" and not isinstance(each.step.type, Choice)
         ]

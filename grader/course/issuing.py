@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from functools import lru_cache, partial
-from typing import Any
 
 from grader.core import files
 from grader.core.errors import GraderError, about
@@ -18,8 +17,8 @@ from grader.course.codes import make_code
 from grader.course.manifest import Directory, Earlier, Manifest, Problems, Reissue, Sheet
 from grader.course.roster import Person
 from grader.exercises.drawing import draw, generator
-from grader.exercises.problem import Settings
-from grader.exercises.registry import find_kind
+from grader.exercises.problem import Problem, Settings
+from grader.exercises.registry import find_kind, parse_problem
 
 _REDRAWS = 30
 
@@ -56,18 +55,21 @@ def _settings(kind: str, stored: str) -> Settings:
     return validate(find_kind(kind).settings, json.loads(stored))
 
 
-def draw_problem(exercise: Exercise, *names: object) -> dict[str, Any]:
+def draw_problem(exercise: Exercise, *names: object) -> Problem:
     """The exercise's problem for whoever `names` stand for."""
     if exercise.problem:
-        return exercise.problem
+        return parse_problem(exercise.problem)
     with about(say("course.exercise_n", n=exercise.id)):
         settings = _settings(exercise.kind, json.dumps(exercise.settings))
-        return draw(find_kind(exercise.kind), settings, generator(*names)).stored()
+        return draw(find_kind(exercise.kind), settings, generator(*names))
 
 
 def _fill(plan: Plan, editions: dict[str, int], order: _Order, attempt: int = 0) -> Problems:
     return {
-        e.id: draw_problem(e, "sheet", plan.seed, order.holder, e.id, order.edition, editions.get(e.id, 0), attempt)
+        e.id: e.problem
+        or draw_problem(
+            e, "sheet", plan.seed, order.holder, e.id, order.edition, editions.get(e.id, 0), attempt
+        ).stored()
         for e in plan.exercises
         if e.id in order.exercises
     }

@@ -18,8 +18,8 @@ def by_hand(answer: Any, decimals: int) -> Any:
 
 def mistaken(problem: Problem, rng: Random) -> dict[str, Any]:
     """The answer of a student who holds one of the kind's misconceptions."""
-    misconception = rng.choice(options) if (options := problem.misconceptions()) else None
-    return problem.walk(misconception=misconception).solution(list(problem.asked))
+    walks = [walk for _, walk in problem.mistaken] or [problem.key]
+    return rng.choice(walks).solution(list(problem.asked))
 
 
 def slipped(problem: Problem, rng: Random) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from grader.answers.base import leaves
 from grader.core.errors import GraderError
-from grader.core.messages import Message, say
+from grader.core.messages import say
 from grader.core.models import validate
 from grader.core.numbers import unit
 from grader.exercises.problem import Kind, Problem, Settings
@@ -41,14 +41,8 @@ def draw(kind: Kind, settings: Settings, rng: Random) -> Problem:
 
 def is_telling(problem: Problem, excused: set[str]) -> bool:
     """Whether each misconception leads clearly away from the key, and from the others."""
-    key = _outline(problem.key)
-    seen: dict[Message, Outline] = {}
-    for misconception in problem.misconceptions():
-        if misconception.id not in excused and misconception.explanation not in seen:
-            outline = seen[misconception.explanation] = _outline(problem.walk(misconception=misconception))
-            if not _apart(key, outline, problem.precision):
-                return False
-    return all(_apart(a, b, problem.precision) for a, b in combinations(seen.values(), 2))
+    walks = [problem.key, *(walk for misconception, walk in problem.mistaken if misconception.id not in excused)]
+    return all(_apart(a, b, problem.precision) for a, b in combinations(map(_outline, walks), 2))
 
 
 def _outline(work: Work) -> Outline:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from grader.answers.base import is_blank
+from grader.answers.base import entry, is_blank
 from grader.core import limits
 from grader.core.blocks import Block
 from grader.core.errors import Unreadable, excerpt
@@ -18,7 +18,7 @@ from grader.core.messages import Message, say
 from grader.core.models import Model, not_allowed
 from grader.core.numbers import places
 from grader.core.typed_json import Repeated
-from grader.exercises.steps import Misconception, Part, Work, pick_keys
+from grader.exercises.steps import Answer, Misconception, Part, Work
 
 DEFAULT_DECIMALS = 2
 
@@ -98,19 +98,19 @@ class Problem(Model):
     def parts(self) -> dict[str, Part]:
         return self.make_parts()
 
-    @property
+    @cached_property
     def asked(self) -> dict[str, Part]:
         return {key: part for key, part in self.parts.items() if self.ask is None or key in self.ask}
 
-    def read(self, answer: object) -> dict[str, object]:
-        """The raw value of each marked key of an answer."""
-        if isinstance(answer, Repeated):
-            answer = answer.error()
-        elif not (isinstance(answer, dict | Unreadable) or is_blank(answer)):
+    def read(self, answer: object) -> Answer:
+        """Pick the marked keys out of any JSON value."""
+        if isinstance(answer, dict):
+            return Answer({key: entry(answer, key, list(self.parts)) for key in self.asked})
+        if not (isinstance(answer, Repeated | Unreadable) or is_blank(answer)):
             answer = Unreadable(say("answers.needs_keys", found=excerpt(answer), keys=list(self.asked)))
-        return pick_keys(answer, list(self.asked), list(self.parts))
+        return Answer(dict.fromkeys(self.asked, answer))
 
-    def walk(self, answer: Mapping[str, object] | None = None, **manner: Any) -> Work:
+    def walk(self, answer: Answer | None = None, **manner: Any) -> Work:
         """Go through the steps. `answer` comes from `read`, and `manner` is as for `Work`."""
         work = Work(self.parts, self.precision, answer, **manner)
         self.work(work)
@@ -119,6 +119,12 @@ class Problem(Model):
     @cached_property
     def key(self) -> Work:
         return self.walk()
+
+    @cached_property
+    def mistaken(self) -> list[tuple[Misconception, Work]]:
+        """The solution under each misconception, in its commonest form."""
+        firsts = {each.explanation: each for each in reversed(self.misconceptions())}
+        return [(each, self.walk(misconception=each)) for each in reversed(firsts.values())]
 
     def solution(self) -> dict[str, Any]:
         return self.key.solution(list(self.asked))

@@ -11,7 +11,7 @@ from decimal import Decimal
 from functools import partial
 from typing import Any, Generic, TypeVar, cast
 
-from grader.answers.base import AnswerType, Shape, T, Verdict, entry
+from grader.answers.base import AnswerType, Shape, T, Verdict
 from grader.answers.tables import Rows
 from grader.core.blocks import Block
 from grader.core.errors import Unreadable
@@ -89,6 +89,14 @@ class Step(Generic[T]):
         return [solve(way) for way in self._arithmetics]
 
 
+@dataclass(frozen=True)
+class Answer:
+    """What a student wrote under each marked key. Every walk of it shares what has been parsed so far."""
+
+    raw: Mapping[str, object] = field(default_factory=dict)
+    parsed: dict[str, Any] = field(default_factory=dict)
+
+
 class Work:
     """One walk through a problem.
 
@@ -100,7 +108,7 @@ class Work:
         self,
         parts: Mapping[str, Part],
         decimals: int,
-        answer: Mapping[str, object] | None = None,
+        answer: Answer | None = None,
         *,
         following: bool = False,
         misconception: Misconception | None = None,
@@ -109,7 +117,7 @@ class Work:
         self.parts, self.following, self.misconception = parts, following, misconception
         self.steps: list[Step[Any]] = []
         self.forks: list[int] = []  # the number of options at each open tie
-        self._answer, self._script, self._arithmetics = answer or {}, script, hand_arithmetics(decimals)
+        self._answer, self._script, self._arithmetics = answer or Answer(), script, hand_arithmetics(decimals)
 
     def under(self, rules: R) -> R:
         """The right rules, as this walk's misconception has them."""
@@ -123,10 +131,17 @@ class Work:
         return options[self._script[fork] % len(options) if fork < len(self._script) else 0]
 
     def given(self, key: str) -> Any:
-        return cast(AnswerType[Any], self.parts[key].shape).read(self._answer.get(key))
+        """The student's value for a key: None if blank, or an `Unreadable`."""
+        if key not in self._answer.parsed:
+            self._answer.parsed[key] = cast(AnswerType[Any], self.parts[key].shape).read(self._answer.raw.get(key))
+        return self._answer.parsed[key]
 
-    def rows(self, key: str) -> list[object]:
-        return cast(Rows, self.parts[key].shape).split(self._answer.get(key))
+    def rows(self, key: str, read: Callable[[list[object]], list[R]]) -> list[R]:
+        """The student's rows for a key, as `read` makes them from the raw ones."""
+        if key not in self._answer.parsed:
+            self._answer.parsed[key] = read(cast(Rows, self.parts[key].shape).split(self._answer.raw.get(key)))
+        rows: list[R] = self._answer.parsed[key]
+        return rows
 
     def step(self, key: str, value: T, **details: Any) -> Step[T]:
         """The step that answers a whole key. `details` are fields of `Step`."""
@@ -153,10 +168,3 @@ def shares(parts: Mapping[str, Part], steps: Sequence[Step[Any]]) -> dict[Path, 
     paths = [step.path for step in steps if step.path[0] in parts]
     counts, whole = Counter(path[0] for path in paths), sum(part.weight for part in parts.values())
     return {path: Decimal(parts[str(path[0])].weight) / (whole * counts[path[0]]) for path in paths}
-
-
-def pick_keys(answer: object, keys: Sequence[str], known: Sequence[str]) -> dict[str, object]:
-    """The raw value of each marked key."""
-    if isinstance(answer, dict):
-        return {key: entry(answer, key, known) for key in keys}
-    return dict.fromkeys(keys, answer)

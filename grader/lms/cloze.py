@@ -3,6 +3,7 @@
 import html
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from grader.answers.fields import NumberQuestion, PickQuestion, Question
 from grader.core.messages import Voice
@@ -12,6 +13,7 @@ Lure = tuple[Question, str]  # the question as a misconception answers it, and t
 _PLACES = 3  # beyond the sheet's decimals
 
 
+@lru_cache(maxsize=1024)
 def _escaped(text: str) -> str:
     """Moodle decodes entities once on import. A tilde cannot be escaped, and a backslash could hide a separator."""
     text = html.escape(html.escape(text, quote=False), quote=False).replace("~", "∼").replace("\\", "∖")

@@ -13,7 +13,6 @@ from grader.core.messages import Voice, say
 from grader.course.assignment import Exercise, Plan
 from grader.course.issuing import draw_problem
 from grader.exercises.problem import Problem
-from grader.exercises.registry import parse_problem
 from grader.exercises.steps import Step, shares
 from grader.lms.cloze import Lure, cloze_field
 from grader.lms.request import Product, Request
@@ -60,10 +59,10 @@ def _fields(problem: Problem, voice: Voice) -> Iterator[str]:
     weights = shares(problem.asked, problem.key.steps)
     mistaken: list[tuple[dict[Any, Step[Any]], str]] = [
         (
-            {step.path: step for step in problem.walk(misconception=each).steps},
+            {step.path: step for step in walk.steps},
             voice.say("marking.perhaps", what=each.explanation),
         )
-        for each in problem.misconceptions()
+        for each, walk in problem.mistaken
     ]
     for step in (step for step in problem.key.steps if step.path in weights):
         questions = step.type.questions(step.value, step.replays)
@@ -84,8 +83,7 @@ def _fields(problem: Problem, voice: Voice) -> Iterator[str]:
 def _question(plan: Plan, job: tuple[Exercise, int]) -> tuple[str, str | None]:
     """What tells the problem from others, and its XML; None if it has a tie, which one right answer cannot serve."""
     exercise, number = job
-    data = draw_problem(exercise, "quiz", plan.seed, exercise.id, number)
-    problem = parse_problem(data)
+    problem = draw_problem(exercise, "quiz", plan.seed, exercise.id, number)
     if any(step.tie for step in problem.key.steps):
         return "", None
     voice = plan.voice.at(problem.printed_decimals)
@@ -103,7 +101,7 @@ def _question(plan: Plan, job: tuple[Exercise, int]) -> tuple[str, str | None]:
         f'<file name="{name}" path="/" encoding="base64">{base64.b64encode(content).decode()}</file>'
         for name, content in statement.files.items()
     )
-    return files.digest(str(data)), (
+    return files.digest(str(problem.stored())), (
         f'<question type="cloze"><name>{_text(f"{exercise.id} {exercise.heading(voice)} {number:03}")}</name>\n'
         f'<questiontext format="html">{_text(body)}{attached}</questiontext>\n'
         f'<generalfeedback format="html">{_text(_inert(worked))}</generalfeedback></question>\n'

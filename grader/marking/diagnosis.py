@@ -1,13 +1,13 @@
 """Naming a mistake: the student's answer is walked again under each wrong rule."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from grader.core.paths import Path
 from grader.exercises.problem import Problem
-from grader.exercises.steps import Misconception, Step, Work
+from grader.exercises.steps import Answer, Misconception, Step, Work
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class _Theory:
 
 
 class Diagnosis:
-    def __init__(self, problem: Problem, answer: Mapping[str, object], own: Work, script: Sequence[int]) -> None:
+    def __init__(self, problem: Problem, answer: Answer, own: Work, script: Sequence[int]) -> None:
         self.problem, self.answer, self.own, self.script = problem, answer, own, script
 
     @cached_property

@@ -1,7 +1,7 @@
 """Marking an answer by the key and, where that fails, by the student's own earlier answers."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -9,7 +9,7 @@ from grader.core.errors import Unreadable
 from grader.core.messages import Joined, Message, say
 from grader.core.numbers import ZERO
 from grader.exercises.problem import Problem
-from grader.exercises.steps import Step, shares
+from grader.exercises.steps import Answer, Step, shares
 from grader.marking.diagnosis import Diagnosis
 from grader.marking.marks import Marking, Policy, Status, StepMark
 
@@ -40,7 +40,7 @@ def _next_script(script: Sequence[int], forks: Sequence[int]) -> list[int] | Non
 
 
 class _Branch:
-    def __init__(self, problem: Problem, answer: Mapping[str, object], policy: Policy, script: list[int]) -> None:
+    def __init__(self, problem: Problem, answer: Answer, policy: Policy, script: list[int]) -> None:
         self.parts, self.policy, self.script = problem.asked, policy, script
         self.own = problem.walk(answer, following=True, script=script)
         flawless = all(step.right and not step.fault for step in self.own.steps if step.path[0] in self.parts)
@@ -90,7 +90,9 @@ class _Branch:
         return self._diagnosed(mark) if follows or not self.policy.follow_through else mark
 
     def _diagnosed(self, mark: StepMark) -> StepMark:
-        finding = self.diagnosis.explain(mark.step) if mark.step.path[0] in self.parts else None
+        finding = (
+            self.diagnosis.explain(mark.step) if self.policy.diagnose and mark.step.path[0] in self.parts else None
+        )
         if finding:
             self.sound.add(mark.step)
             mark.mistake = finding.misconception.id

@@ -15,6 +15,7 @@ Status = Literal["correct", "follow_through", "partial", "wrong", "blank", "unre
 class Policy:
     follow_through: bool = True
     penalty: Decimal = Decimal(0)  # the share of a step's marks that following through forfeits
+    diagnose: bool = True
 
 
 @dataclass

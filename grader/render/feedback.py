@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from grader.core.blocks import Beside, Block, Figure
+from grader.core.blocks import Block, Figure, unfolded
 from grader.core.errors import Unreadable
 from grader.course.overrides import TOTAL
 from grader.course.results import Result
@@ -24,8 +24,7 @@ def expected(mark: StepMark) -> object:
 
 
 def _figures(blocks: Sequence[Block]) -> list[Figure]:
-    figures = (block.figure if isinstance(block, Beside) else block for block in blocks)
-    return [figure for figure in figures if isinstance(figure, Figure)]
+    return [block for block in unfolded(blocks) if isinstance(block, Figure)]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ another font, is left in the HTML instead. That page is then laid out by itself,
 """
 
 import io
+import textwrap
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ from grader.render.layout import Layout, Place, lay_out
 
 LAYOUT_KEY = "/GraderLayout"
 _MOST_SHRINK = 0.84
+_NARROW_LINE, _WIDE_LINE = 68, 118  # characters
 _SQUARE = 14.17  # five millimetres
 _READ_ONLY, _HIDDEN, _PRINTED, _NO_SPELLING = 1, 2, 4, 1 << 22
 
@@ -50,6 +52,12 @@ class SlotWriter(PaperWriter):
 
     def value(self, text: str, marked: bool = False) -> str:
         return "".join([self._line(line, marked) for line in text.split(LINE_BREAK)]) if text else ""
+
+    def passage(self, text: str, room: int, narrow: bool) -> str:
+        if room == 1:
+            return self.value(text)
+        lines = textwrap.wrap(text, _NARROW_LINE if narrow else _WIDE_LINE)
+        return self.value(LINE_BREAK.join(lines + [" "] * (room - len(lines))))
 
     def _line(self, text: str, marked: bool) -> str:
         self._values += 1

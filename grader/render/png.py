@@ -18,7 +18,7 @@ def to_png(drawing: Drawing) -> bytes:
     if drawing.backdrop:
         image.paste(_shared(drawing.backdrop))
     data = io.BytesIO()
-    _paint(image, drawing).reduce(2).save(data, "PNG", compress_level=3)
+    _paint(image, drawing).reduce(2).save(data, "PNG", compress_level=2)
     return data.getvalue()
 
 

@@ -46,7 +46,7 @@ def report_html(
     explanations = {
         (name, each.id): each.explanation
         for name, problem in problems.items()
-        for each in problem.misconceptions()[::-1]
+        for each in reversed(problem.misconceptions())
     }
     totals = numbers.totals
     return render(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from grader.core.blocks import Beside, Block, Line, Table, Text
+from grader.core.blocks import Block, Line, Table, Text, unfolded
 from grader.core.messages import LINE_BREAK, Voice
 from grader.exercises.problem import Problem
 
@@ -17,11 +17,9 @@ def table_lines(rows: Sequence[Sequence[str]]) -> Iterator[str]:
 
 def block_lines(blocks: Sequence[Block], voice: Voice) -> Iterator[str]:
     """Figures are left out."""
-    for block in blocks:
+    for block in unfolded(blocks):
         if isinstance(block, Text | Line):
             yield "  " + voice(block.content)
-        elif isinstance(block, Beside):
-            yield from block_lines(block.blocks, voice)
         elif isinstance(block, Table):
             rows = [
                 [voice(cell) + "*" * ((y, x) in block.marked) for x, cell in enumerate(row)]

@@ -1,11 +1,12 @@
 """Blocks as HTML. Subclasses decide what becomes of the values and figures that differ between students."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from markupsafe import Markup, escape
 
-from grader.core.blocks import Beside, Block, Curve, Figure, Line, Plot, Table, Text, Tree
+from grader.core.blocks import Beside, Block, Curve, Figure, Line, Plot, Table, Text, Tree, unfolded
 from grader.core.messages import LINE_BREAK, Voice
 from grader.exercises.problem import Problem
 from grader.exercises.steps import Step
@@ -21,6 +22,11 @@ _ROWS_ON_A_PAGE = 36
 _PHONE_WIDTH = 20
 
 
+@lru_cache(maxsize=8192)
+def _escaped(text: str) -> str:
+    return str(escape(text)).replace(LINE_BREAK, "<br>")
+
+
 class Writer:
     table_attributes = 'class="grid{long}" style="width:{width:g}em"'
     largest_table: int | None = None  # in cells; larger ones are left out
@@ -30,8 +36,12 @@ class Writer:
 
     def value(self, text: str, marked: bool = False) -> str:
         """Text of the student's own."""
-        html = str(escape(text)).replace(LINE_BREAK, "<br>")
+        html = _escaped(text)
         return f'<b class="marked">{html}</b>' if marked else html
+
+    def passage(self, text: str, room: int, narrow: bool) -> str:
+        """Text with some lines of room, across the page or beside a figure."""
+        return self.value(text)
 
     def drawing(self, drawing: Drawing) -> str:
         return to_svg(drawing)
@@ -54,8 +64,9 @@ class Writer:
 
     def working(self, step: Step[Any], blocks: Sequence[Block]) -> Markup:
         """A step's working, ending in its result."""
-        inner = [each for block in blocks for each in (block.blocks if isinstance(block, Beside) else [block])]
-        if isinstance(blocks[-1], Line) or (step.type.tabular and any(isinstance(each, Table) for each in inner)):
+        if (isinstance(blocks[-1], Line) and len(blocks) > 1) or (
+            step.type.tabular and any(isinstance(each, Table) for each in unfolded(blocks))
+        ):
             return self.blocks(blocks)
         result = f'<div class="result">{self.value(self.voice(step.type.show(step.value)))}</div>'
         if isinstance(last := blocks[-1], Beside) and not any(isinstance(block, Table) for block in last.blocks):
@@ -65,12 +76,12 @@ class Writer:
     def blocks(self, blocks: Sequence[Block]) -> Markup:
         return Markup("".join(map(self._block, blocks)))
 
-    def _block(self, block: Block) -> str:
+    def _block(self, block: Block, narrow: bool = False) -> str:
         match block:
             case Text(content):
                 return f"<p>{escape(self.voice(content))}</p>"
-            case Line(content):
-                return f'<div class="line">{self.value(self.voice(content))}</div>'
+            case Line(content, room):
+                return f'<div class="line">{self.passage(self.voice(content), room, narrow)}</div>'
             case Table():
                 return self._table(block)[0]
             case Beside():
@@ -87,7 +98,10 @@ class Writer:
                 return draw_curve(figure, self.voice)
 
     def _beside(self, block: Beside, more: str = "") -> str:
-        pieces = [self._table(each) if isinstance(each, Table) else (self._block(each), 0) for each in block.blocks]
+        pieces = [
+            self._table(each) if isinstance(each, Table) else (self._block(each, narrow=True), 0)
+            for each in block.blocks
+        ]
         text = "".join(html for html, _ in pieces)
         if block.figure is None:
             return text + more
@@ -110,6 +124,8 @@ class Writer:
             width if width > Table.NARROW else max(width, min(round(_CHARACTER * max(map(len, column)) + _PADDING), 22))
             for width, column in zip(asked, zip(*([head] if head else []), *rows))
         ]
+        alike = len(table.widths) - 1  # the columns that share the last width stay alike
+        widths[alike:] = [max(widths[alike:], default=0)] * len(widths[alike:])
         kinds = ['class="wide"' if width > Table.NARROW else "" for width in asked]
         pieces, widest = [], 0.0
         for columns in _column_runs(widths):

@@ -5,13 +5,12 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from grader.core.blocks import Beside, Text
+from grader.core.blocks import Text, unfolded
 from grader.core.messages import Language, Voice
 from grader.core.models import Model, validate
 from grader.exercises.drawing import draw, generator
 from grader.exercises.problem import Problem
 from grader.exercises.registry import find_kind
-from grader.exercises.steps import Step
 from grader.marking.marker import mark
 from grader.render.documents import Section, lone_section
 
@@ -65,10 +64,6 @@ def hint(attempt: Round) -> str:
     if fault is None:
         return voice.say("web.all_right")
     alike = [step for step in attempt.problem.key.steps if step.path[::2] == fault.step.path[::2]]
-    rules = [rule for step in (fault.step, *alike) for rule in _rules(step)]
+    workings = [*(step.working() for step in (fault.step, *alike)), attempt.problem.statement()]
+    rules = [block for blocks in workings for block in unfolded(blocks) if isinstance(block, Text)]
     return f"{voice(fault.step.title)}: {voice(rules[0].content)}"
-
-
-def _rules(step: Step[Any]) -> list[Text]:
-    blocks = (each for block in step.working() for each in (block.blocks if isinstance(block, Beside) else [block]))
-    return [block for block in blocks if isinstance(block, Text)]

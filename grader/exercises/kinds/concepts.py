@@ -87,11 +87,11 @@ class Question(Model):
 
     def working(self) -> list[Block]:
         if self.topic:
-            return [Text(say(f"concepts.{self.topic}_why"))]
+            return [Line(say(f"concepts.{self.topic}_why"))]
         outcomes = (("kmeans", self.by_kmeans), ("dbscan", self.by_dbscan()))
         return [
             Beside(
-                [Text(say(f"concepts.{name}_{'finds' if found == self.truth else 'fails'}"))],
+                [Line(say(f"concepts.{name}_{'finds' if found == self.truth else 'fails'}"), room=3)],
                 Plot(self.points, found, labelled=False),
             )
             for name, found in outcomes

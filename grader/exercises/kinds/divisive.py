@@ -23,7 +23,7 @@ from grader.exercises.problem import Kind
 from grader.exercises.steps import Misconception, Part, Step, Work
 
 Split = dict[str, Any]
-_TRIES = 3000
+_TRIES = 6000
 
 
 def _parent(split: object) -> Group:
@@ -73,7 +73,7 @@ class Divisive(Hierarchy):
 
     def work(self, work: Work) -> None:
         record = cast(Rows, self.parts["splits"].shape).record
-        given = enumerate(map(record.read, work.rows("splits")[: len(self.matrix) + 1]))
+        given = enumerate(work.rows("splits", lambda rows: list(map(record.read, rows[: len(self.matrix) + 1]))))
         pending = {index: row for index, row in given if row is not None}
         diameter = cache(partial(diana.diameter, self.matrix))
         waiting, tree = [frozenset(self.matrix)], list[Join]()
@@ -148,7 +148,7 @@ class Divisive(Hierarchy):
             a, b = map(abridged, value["parts"])
             if 2 < len(cluster) <= DETAILED:
                 labels = list(rounds[0].scores)
-                rows = [[n + 1, *(each.scores.get(x, "") for x in labels), each.moved] for n, each in enumerate(rounds)]
+                rows = [[n + 1, *(each.scores.get(x) for x in labels), each.moved] for n, each in enumerate(rounds)]
                 marked = [(n, labels.index(each.moved) + 1) for n, each in enumerate(rounds) if each.moved]
                 blocks.append(Table([say("divisive.round"), *labels, say("divisive.leaves")], rows, (3.6,), marked))
             blocks.append(Line(say("divisive.parted", a=a, b=b, height=value["height"])))
@@ -164,8 +164,9 @@ class DivisiveSettings(HierarchySettings):
             data = self.draw_data(rng)
             splits = list(Divisive(kind="divisive", **data).splits())
             cut = self.draw_cut([height for height, *_ in reversed(splits)], self.margin, rng)
-            # The same first split for everyone, in its sizes: that is where the work is.
-            even = len(splits[0][2]) == self.points // 2 + 1
+            # Even splits, largest first, give everyone the same work. Large trees can only promise that of the first.
+            sizes = [(len(cluster), len(rounds)) for _, cluster, rounds in splits[: None if self.points < 8 else 1]]
+            even = sizes == sorted(sizes, reverse=True) and all(size < 4 or n == size // 2 + 1 for size, n in sizes)
             if cut is not None and even and all(self._is_clear(rounds) for *_, rounds in splits):
                 yield data | cut
 

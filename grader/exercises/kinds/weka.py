@@ -113,7 +113,7 @@ class Weka(PointsProblem):
         centroids = kmeans.update(self.points, last.clusters, last.centroids, kmeans.Rules())
 
         def sizes_working() -> list[Block]:
-            rows = [[n, *map(len, each.clusters)] for n, each in enumerate(trace, 1)]
+            rows = [[n, *map(len, trace[n - 1].clusters)] for n in sorted({1, min(2, len(trace)), len(trace)})]
             heads = [say("centres.iteration"), *(say("answers.cluster_n", n=n + 1) for n in range(self.k))]
             start = Line(say("weka.starts_from", rows=[list(points).index(x) + 1 for x in self.first_instances]))
             return [Text(say("weka.how_sizes")), start, Table(heads, rows, (5,))]

@@ -37,15 +37,16 @@ class Walk:
         self.problem, self.work, self.shown = problem, work, problem.shown
         self.rules = work.under(Rules(problem.linkage))
         self.state = Agglomeration(problem.matrix, self.rules.linkage, farthest=self.rules.farthest)
-        self.record, self.number = cast(Rows, problem.parts["merges"].shape).record, Number(problem.precision)
+        rows = cast(Rows, problem.parts["merges"].shape)
+        self.record, self.number = rows.record, cast(Number, rows.record.columns["height"][1])
         self.tree: list[Join] = []  # with the student's heights where they are wrong
         self.amended: dict[Group, Decimal] = {}  # the student's wrong distances from the first merged cluster
-        self.replays: dict[Arithmetic, Agglomeration] = {}
+        self.replays: dict[object, Agglomeration] = {}
 
     def run(self) -> None:
         problem, work = self.problem, self.work
         cut = work.given("clusters") if problem.cut else None
-        given = [self.record.read(raw) for raw in work.rows("merges")]
+        given = work.rows("merges", lambda rows: list(map(self.record.read, rows)))
         pending = Pending(given, len(problem.matrix) - 1, work, cut if isinstance(cut, list) else [])
         merges: list[tuple[Pick, Step[Merge]]] = []
         while len(self.state.clusters) > 1:
@@ -86,9 +87,10 @@ class Walk:
             )
             weight = Decimal(2 * len(join.left) * len(join.right)) / len(join.members) if linkage == "ward" else 1
             return (way.terms(Decimal(weight)) * geometry.squared(a, b, way)).sqrt()
-        if way not in self.replays:
-            self.replays[way] = Agglomeration(self.problem.matrix, linkage, way)
-        replay = self.replays[way]
+        cuts = way.inputs, way.terms  # all that tells one replay from another here
+        if cuts not in self.replays:
+            self.replays[cuts] = Agglomeration(self.problem.matrix, linkage, way)
+        replay = self.replays[cuts]
         for done in self.state.joins[len(replay.joins) :]:
             replay.merge(done.left, done.right)
             for other, gap in self.amended.items() if len(replay.joins) == 1 else ():

@@ -37,8 +37,12 @@ class Walk:
         record = cast(Rows, problem.parts["iterations"].shape).record
         self.types = {key: kind for key, (_, kind) in record.columns.items()}
         self.blank: Row = dict.fromkeys(self.types)
-        rows = map(record.split, work.rows("iterations"))
-        self.rows = self._align([{key: self.types[key].read(raw) for key, raw in row.items()} for row in rows])
+
+        def read(rows: list[object]) -> list[Row]:
+            split = map(record.split, rows)
+            return self._align([{key: self.types[key].read(raw) for key, raw in row.items()} for row in split])
+
+        self.rows = work.rows("iterations", read)
 
     def run(self) -> None:
         state = self._start()
