@@ -65,6 +65,6 @@ function drawComparison({ restarts, elbow }, choose) {
     button.addEventListener("click", () => choose(run.seed));
     return button;
   }));
-  drawCurve(byId("elbow"), elbow, elbow.length, (n) => `k = ${n + 1}`);
+  drawCurve(byId("elbow"), elbow, elbow.length, (n) => (n ? n + 1 : "k = 1"));
   byId("comparison").hidden = false;
 }

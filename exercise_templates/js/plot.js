@@ -5,6 +5,7 @@ const COLOURS = ["#1d4f80", "#b8500a", "#1f7a3f", "#7a3fa3", "#8a6d00", "#b01f58
 const OUTLINES = [
   "M-6 0a6 6 0 1 0 12 0a6 6 0 1 0-12 0", "M-5.5-5.5h11v11h-11z", "M0-7.5L7 5H-7z", "M0-7.5L7.5 0L0 7.5L-7.5 0z", "M0 7.5L7-5H-7z",
 ];
+const MOST_LABELLED = 15;
 const CROSS = "M-5-5L5 5M-5 5L5-5";
 const [INK, SOFT, FAINT] = ["#1b1f24", "#59636e", "#e3e6ea"];
 
@@ -63,9 +64,10 @@ function drawPlot(scene, labels, frame) {
   const homes = frame.homes ?? [];
   frame.groups?.forEach((group, n) => {
     for (const index of group) homes[index] = frame.is_cut ? n : group.length > 1 ? group[0] : null;
-    const band = group.flatMap((a) => group.filter((b) => b > a).map((b) => `M${at(scene.points[a])}L${at(scene.points[b])}`));
-    const stroke = COLOURS[(homes[group[0]] ?? 0) % COLOURS.length];
-    shapes.push(node("path", { d: band.join(""), stroke, opacity: 0.14, "stroke-width": 30, "stroke-linecap": "round" }));
+    const fan = group.flatMap((a) => group.filter((b) => b > a).map((b) => [group[0], a, b].map((n) => at(scene.points[n]))));
+    const colour = COLOURS[(homes[group[0]] ?? 0) % COLOURS.length];
+    const style = { fill: colour, stroke: colour, opacity: 0.14, "stroke-width": 30, "stroke-linejoin": "round" };
+    shapes.push(node("g", style, ...fan.map((corners) => node("polygon", { points: corners.join(" ") }))));
   });
   for (const [from, to] of frame.boundaries ?? []) {
     shapes.push(line(at(from), at(to), { class: "boundary", stroke: INK, "stroke-width": 1.5, "stroke-dasharray": "7 5" }));
@@ -78,7 +80,7 @@ function drawPlot(scene, labels, frame) {
     const facts = [word("point", { label: labels[index] ?? "", place: place(point) })];
     if (frame.roles?.[index]) facts.push(word(frame.roles[index], { density: frame.density[index] }));
     if (homes[index] != null && !frame.groups) facts.push(word("in_cluster", { n: homes[index] + 1 }));
-    const name = scene.points.length <= mostLeaves ? [text(9, -9, labels[index] ?? "", "start", INK)] : [];
+    const name = scene.points.length <= MOST_LABELLED || frame.groups ? [text(9, -9, labels[index] ?? "", "start", INK)] : [];
     shapes.push(mark("points", index, at(point), facts.join(", "), node("path", markerStyle(frame, index, homes[index])), ...name));
   });
   frame.centroids?.forEach((centroid, index) => {

@@ -21,6 +21,7 @@ class Line:
 
     content: object
     room: int = 1
+    strong: bool = False
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ Figure = Plot | Tree | Curve
 
 @dataclass(frozen=True)
 class Beside:
-    """Blocks with a figure to their right, or below them where they are too wide."""
+    """Blocks that stay on one page, with any figure to their right, or below them where they are too wide."""
 
     blocks: Sequence[Text | Line | Table]
     figure: Figure | None

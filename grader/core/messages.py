@@ -107,6 +107,12 @@ class Voice:
     language: Language = "en"
     decimals: int = 2
     wording: Mapping[str, str] = field(default_factory=dict, hash=False)  # the instructor's own, by key
+    closed_forms: bool = True
+
+    @property
+    def as_written(self) -> "Voice":
+        """For a student's own values, which 733/100 = 7.33 would not reflect."""
+        return replace(self, decimals=self.decimals + 2, closed_forms=False)
 
     def at(self, decimals: int) -> "Voice":
         return replace(self, decimals=decimals)
@@ -132,7 +138,7 @@ class Voice:
         if isinstance(value, Joined):
             return value.separator.join(map(self, value.items))
         if isinstance(value, Exact):
-            return self._exact(value.value)
+            return self._exact(value.value) if self.closed_forms else self(value.value)
         return "—" if value is None else str(value)
 
     @property

@@ -160,7 +160,7 @@ def plot(points: Points, **details: Any) -> Plot | None:
 def points_blocks(points: Points, notes: Sequence[Text | Line | Table] = (), **details: Any) -> Beside:
     """The points as a table, beside their plot."""
     items = list(points.items())
-    parts = -(-len(items) // _ACROSS) if len(items) <= 3 * _ACROSS else 1
+    parts = -(-len(items) // (_ACROSS - 2)) if _ACROSS < len(items) <= 3 * _ACROSS else 1
     size = -(-len(items) // parts)
     tables = [points_table(dict(items[start : start + size])) for start in range(0, len(items), size)]
     return Beside([*tables, *notes], plot(points, **details))

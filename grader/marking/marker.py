@@ -83,9 +83,9 @@ class _Branch:
             return result("follow_through", ONE - self.policy.penalty, sound=True)
         near_key = bool(keyed and keyed.verdict and keyed.verdict.slip) and (follows or not self.policy.follow_through)
         half = by_key or near_key or (follows and (verdict.slip or step.right))
-        reasons = [step.fault or verdict.detail] if follows or by_key else [say("marking.nothing_follows")]
+        reason = step.fault or verdict.detail if follows or by_key else say("marking.nothing_follows")
         status: Status = "partial" if half else "wrong"
-        message = _sentences(say(f"marking.{status}"), *reasons)
+        message = _sentences(say(f"marking.{status}") if half or not reason else None, reason)
         mark = result(status, HALF if half else ZERO, message, sound=follows and (verdict.errors <= 1 or near_key))
         return self._diagnosed(mark) if follows or not self.policy.follow_through else mark
 

@@ -1,21 +1,20 @@
-"""Answer forms, built from the answer types' fields: boxes for paper, controls for the browser, and blank JSON."""
+"""Answer forms, built from the answer types' fields: boxes for paper, and controls for the browser."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
 
 from markupsafe import Markup, escape
 
 from grader.answers.fields import Field, Grid, Row
 from grader.core.messages import Voice
-from grader.core.paths import nest
 from grader.exercises.problem import Problem
 from grader.render.writer import PAGE_WIDTH
 
 _WIDTHS = {"number": 6.4, "choice": 8, "set": 17.5}  # in ems
 _AS_TYPED = 'autocomplete="off" autocapitalize="off" spellcheck="false"'
+_ROWS_IN_A_TABLE = 20
 _STUB, _STRIP_CELL, _LONE_SET = 4.4, 4.2, 16
 
 
@@ -38,51 +37,48 @@ def caption(part: FormPart, row: Row, column: int, voice: Voice) -> str:
 
 
 def paper_form(part: FormPart, voice: Voice, box: Callable[[Field, str], str]) -> Markup:
-    """A table of boxes. `box` gives the inside of each, from its field and its caption."""
+    """Tables of boxes, each small enough for a page. `box` gives the inside of one, from its field and its caption."""
     grid, first = part.grid, part.grid.rows[0].fields
-    strip = len(grid.rows) == 1 and len(first) > 1
-    widths = [
-        _STRIP_CELL if strip else _LONE_SET if not grid.stubs and f.control == "set" else _WIDTHS[f.control]
-        for f in first
+    if len(grid.rows) == 1 and len(first) > 1:
+        widths = [_STRIP_CELL] * len(first)
+    else:
+        widths = [_LONE_SET if not grid.stubs and f.control == "set" else _WIDTHS[f.control] for f in first]
+    room = PAGE_WIDTH - _STUB * len(grid.stubs)
+    across = len(first) if sum(widths) <= room else max(int(room * len(widths) // sum(widths)), 1)
+    groups = [list(rows) for _, rows in groupby(grid.rows, key=lambda row: row.captions[:1])]
+    down = len(groups) if len(grid.rows) <= _ROWS_IN_A_TABLE else max(_ROWS_IN_A_TABLE // 2 // len(groups[0]), 1)
+    tables = [
+        _boxes(part, groups[top : top + down], dict(list(enumerate(widths))[left : left + across]), voice, box)
+        for left in range(0, len(first), across)
+        for top in range(0, len(groups), down)
     ]
-    heads = [
-        voice(head) or " / ".join(voice(shown) for _, shown in f.options if f.control == "choice")
-        for head, f in zip(grid.heads, first)
-    ]
-    across = (
-        max(int((PAGE_WIDTH - _STUB * len(grid.stubs)) // min(widths)), 1)
-        if sum(widths) > PAGE_WIDTH - _STUB * len(grid.stubs)
-        else len(first)
-    )
-    tables = []
-    for start in range(0, len(first), across):
-        columns = range(start, min(start + across, len(first)))
-        sizes = [_STUB] * len(grid.stubs) + [widths[n] for n in columns]
-        html = [
-            f'<table class="boxes{" long" * (len(grid.rows) > 30)}" style="width:{min(sum(sizes), PAGE_WIDTH):g}em">'
-        ]
-        html += [f'<col style="width:{100 * size / sum(sizes):.1f}%">' for size in sizes]
-        if any(heads):
-            titles = [*map(voice, grid.stubs), *(heads[n] for n in columns)]
-            html.append(f"<thead><tr>{''.join(f'<th>{escape(title)}</th>' for title in titles)}</tr></thead>")
-        for _, group in groupby(grid.rows, key=lambda row: row.captions[:1] if len(row.captions) > 1 else ()):
-            rows = list(group)
-            html.append("<tbody>")
-            for row in rows:
-                outer = [
-                    f'<th rowspan="{len(rows)}">{escape(voice(each))}</th>'
-                    for each in row.captions[:-1]
-                    if row is rows[0]
-                ]
-                cells = [f"<th>{escape(voice(each))}</th>" for each in row.captions[-1:]]
-                for n in columns:
-                    inside = box(row.fields[n], caption(part, row, n, voice)) if n < len(row.fields) else None
-                    cells.append('<td class="unused"></td>' if inside is None else f"<td>{inside}</td>")
-                html.append(f"<tr>{''.join(outer + cells)}</tr>")
-            html.append("</tbody>")
-        tables.append("".join(html) + "</table>")
-    long = " long" * (len(grid.rows) * len(tables) > 30)
+    long = " long" * (len(grid.rows) * len(first) > _ROWS_IN_A_TABLE * across)
     return Markup(f'<div class="part{long}"><h3>{escape(part.title)}</h3>{"".join(tables)}</div>')
+
+
+def _boxes(
+    part: FormPart, groups: list[list[Row]], widths: dict[int, float], voice: Voice, box: Callable[[Field, str], str]
+) -> str:
+    """One table: some groups of rows, and the columns that `widths` has."""
+    grid, fields = part.grid, part.grid.rows[0].fields
+    sizes = [_STUB] * len(grid.stubs) + list(widths.values())
+    html = [f'<table class="boxes" style="width:{min(sum(sizes), PAGE_WIDTH):g}em">']
+    html += [f'<col style="width:{100 * size / sum(sizes):.1f}%">' for size in sizes]
+    choices = {n: [voice(shown) for _, shown in fields[n].options] for n in widths if fields[n].control == "choice"}
+    heads = [*map(voice, grid.stubs), *(" / ".join(choices.get(n, [voice(grid.heads[n])])) for n in widths)]
+    html += ["<thead><tr>", *(f"<th>{escape(head)}</th>" for head in heads), "</tr></thead>"] if any(heads) else []
+    for rows in groups if len(grid.stubs) > 1 else [[row for rows in groups for row in rows]]:
+        html.append("<tbody>")
+        for row in rows:
+            outer = row.captions[:-1] if row is rows[0] else ()
+            html += ["<tr>", *(f'<th rowspan="{len(rows)}">{escape(voice(each))}</th>' for each in outer)]
+            html += [f"<th>{escape(voice(each))}</th>" for each in row.captions[-1:]]
+            for n in widths:
+                used = n < len(row.fields)
+                html.append(f"<td>{box(row.fields[n], caption(part, row, n, voice))}</td>" if used else "<th></th>")
+            html.append("</tr>")
+        html.append("</tbody>")
+    return "".join(html) + "</table>"
 
 
 def web_form(part: FormPart, voice: Voice) -> Markup:
@@ -127,39 +123,3 @@ def _control(field: Field, head: str, name: str, voice: Voice) -> str:
     return (
         f'<div class="chips" role="{role}" aria-label="{escape(name)}" data-path="{path}"{rivals}>{shown}{chips}</div>'
     )
-
-
-def blank_submission(code: str, student: str, problems: Mapping[str, Problem], voice: Voice, *, anonymous: bool) -> str:
-    grids = [part.grid for name, problem in problems.items() for part in form_parts(name, problem, voice)]
-    hints = {
-        f"{name}.{key}": f"{voice(part.title)}: {voice(part.shape.hint)}"
-        for name, problem in problems.items()
-        for key, part in problem.asked.items()
-    }
-    content = {"help": {"how": voice.say("documents.json_help"), **hints}, "sheet": code, "student": student}
-    content |= {"name": ""} if anonymous else {}
-    return tidy_json(content | {"answers": nest((field.path, "") for grid in grids for field in grid.fields())})
-
-
-def tidy_json(value: Any) -> str:
-    """JSON with one row of a form to a line."""
-    return "".join(_json_pieces(value, "")) + "\n"
-
-
-def _json_pieces(value: Any, indent: str) -> Iterator[str]:
-    flat = json.dumps(value, ensure_ascii=False)
-    if not isinstance(value, dict | list) or (
-        len(indent) + len(flat) <= 90 and (len(indent) > 4 or isinstance(value, list))
-    ):
-        yield flat
-        return
-    items = (
-        [(f"{json.dumps(k, ensure_ascii=False)}: ", v) for k, v in value.items()]
-        if isinstance(value, dict)
-        else [("", v) for v in value]
-    )
-    yield flat[0]
-    for number, (key, item) in enumerate(items):
-        yield f"{',' * bool(number)}\n{indent}  {key}"
-        yield from _json_pieces(item, indent + "  ")
-    yield f"\n{indent}{flat[-1]}"

@@ -39,7 +39,7 @@ _OUTLINES: tuple[Sequence[XY], ...] = (
 )
 _DIRECTIONS = ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (1, 0), (-1, 0), (0, 1))
 _LEFT, _TOP, _RIGHT, _BOTTOM, _LEGEND = 24, 10, 12, 14, 14
-_LINE_WIDTH, _LINE_HEIGHT = 470, 74
+_LINE_WIDTH, _LINE_HEIGHT = 470, 62
 _RING = 5.4
 _UNEQUAL_RANGES = 5  # columns further apart in range than this get a scale each
 

@@ -11,7 +11,7 @@ from grader.course.assignment import Plan
 from grader.course.manifest import Folder, Sheet
 from grader.exercises.problem import Problem
 from grader.render.documents import PaperWriter, SheetDocuments, lone_section
-from grader.render.forms import blank_submission, tidy_json
+from grader.render.json_files import blank_submission, tidy_json
 from grader.render.layout import can_make_pdf
 from grader.render.templates import render
 from grader.render.writer import Writer

@@ -6,6 +6,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
+from grader.answers.choice import Choice
 from grader.core.blocks import Beside, Block, Curve, Figure, Line, Plot, Table, Text, Tree, unfolded
 from grader.core.messages import LINE_BREAK, Voice
 from grader.exercises.problem import Problem
@@ -64,9 +65,8 @@ class Writer:
 
     def working(self, step: Step[Any], blocks: Sequence[Block]) -> Markup:
         """A step's working, ending in its result."""
-        if (isinstance(blocks[-1], Line) and len(blocks) > 1) or (
-            step.type.tabular and any(isinstance(each, Table) for each in unfolded(blocks))
-        ):
+        stated = isinstance(blocks[-1], Line) and not isinstance(step.type, Choice)
+        if stated or (step.type.tabular and any(isinstance(each, Table) for each in unfolded(blocks))):
             return self.blocks(blocks)
         result = f'<div class="result">{self.value(self.voice(step.type.show(step.value)))}</div>'
         if isinstance(last := blocks[-1], Beside) and not any(isinstance(block, Table) for block in last.blocks):
@@ -80,8 +80,8 @@ class Writer:
         match block:
             case Text(content):
                 return f"<p>{escape(self.voice(content))}</p>"
-            case Line(content, room):
-                return f'<div class="line">{self.passage(self.voice(content), room, narrow)}</div>'
+            case Line(content, room, strong):
+                return f'<div class="line{" strong" * strong}">{self.passage(self.voice(content), room, narrow)}</div>'
             case Table():
                 return self._table(block)[0]
             case Beside():
@@ -99,12 +99,12 @@ class Writer:
 
     def _beside(self, block: Beside, more: str = "") -> str:
         pieces = [
-            self._table(each) if isinstance(each, Table) else (self._block(each, narrow=True), 0)
+            self._table(each) if isinstance(each, Table) else (self._block(each, narrow=bool(block.figure)), 0)
             for each in block.blocks
         ]
         text = "".join(html for html, _ in pieces)
         if block.figure is None:
-            return text + more
+            return f'<div class="keep">{text}</div>{more}'
         drawing = self.draw(block.figure)
         figure, room = self.drawing(drawing), PAGE_WIDTH - drawing.width / EM - 1
         if room < max([_PHONE_WIDTH, *(width for _, width in pieces)]):

@@ -10,8 +10,8 @@ from pydantic import Field, model_validator
 
 from grader.algorithms import dbscan, kmeans
 from grader.answers.choice import Choice
-from grader.core.blocks import Beside, Block, Line, Plot, Table, Text
-from grader.core.messages import Message, say
+from grader.core.blocks import Beside, Block, Line, Plot, Text
+from grader.core.messages import Joined, Message, say
 from grader.core.models import Model, Num, invalid, not_allowed
 from grader.core.numbers import Group, Point
 from grader.exercises import centres
@@ -74,16 +74,14 @@ class Question(Model):
     def option(self, index: int) -> Message:
         return say(f"concepts.{self.topic}_{index}" if self.topic else f"concepts.picture_{OUTCOMES[index]}")
 
-    def blocks(self, number: int) -> list[Block]:
-        options = [[f"{letter})", self.option(index)] for letter, index in zip(LETTERS, self.order)]
+    def block(self, number: int) -> Block:
+        options = [Joined(")  ", [letter, self.option(index)]) for letter, index in zip(LETTERS, self.order)]
         if self.topic:
-            return [
-                Line(say("concepts.numbered", n=number, text=say(f"concepts.{self.topic}"))),
-                Table([], options, (2, 44)),
-            ]
-        text = Text(say("concepts.numbered", n=number, text=say("concepts.picture", eps=_EPS, min_pts=_MIN_PTS)))
+            text = Line(say("concepts.numbered", n=number, text=say(f"concepts.{self.topic}")), strong=True)
+            return Beside([text, *map(Line, options)], None)
+        task = say("concepts.numbered", n=number, text=say("concepts.picture", eps=_EPS, min_pts=_MIN_PTS))
         figure = Plot(self.points, self.truth, circled=frozenset(["0.0"]), radius=_EPS, labelled=False)
-        return [Beside([text], figure), Table([], options, (2, 44))]
+        return Beside([Line(task, room=4, strong=True), *(Line(option, room=2) for option in options)], figure)
 
     def working(self) -> list[Block]:
         if self.topic:
@@ -113,7 +111,7 @@ class Concepts(Problem):
     def statement(self) -> Sequence[Block]:
         return [
             Text(say("concepts.task")),
-            *(b for n, question in enumerate(self.questions, 1) for b in question.blocks(n)),
+            *(question.block(n) for n, question in enumerate(self.questions, 1)),
         ]
 
     def work(self, work: Work) -> None:

@@ -103,6 +103,7 @@ class KMeans(PointsProblem):
     def statement(self) -> Sequence[Block]:
         task = "kmeans.task_limited" if self.max_iterations else "kmeans.task"
         blocks: list[Block] = [Text(say(task, k=len(self.start), limit=self.max_iterations))]
+        blocks += [Text(say("kmeans.task_track"))] if self.track_sse else []
         notes: list[Text | Line | Table]
         if self.partition:
             notes = [Text(say("kmeans.from_partition")), clusters_table([frozenset(c) for c in self.partition])]
@@ -113,8 +114,6 @@ class KMeans(PointsProblem):
         blocks.append(points_blocks(self.points, notes, centroids=self.centroids or ()))
         if self.shown:
             blocks += [Text(say("kmeans.shown", next=self.shown + 1)), centres.run_table(self.trace[: self.shown])]
-        if self.track_sse:
-            blocks.append(Text(say("kmeans.task_track")))
         return blocks
 
     def conventions(self) -> Sequence[Message]:
