@@ -1,0 +1,202 @@
+"""The marking rules, on cases small enough to check by eye, and on simulated students."""
+
+from decimal import Decimal
+
+import pytest
+
+from benchmarks.simulation import MISCONCEPTIONS, simulate
+from grader import api
+from grader.core.parallel import Workers
+from grader.marking.marker import mark
+from grader.marking.marks import Policy
+from tests.helpers import UNIT_KMEANS, UNIT_MATRIX, marked, mistakes, score, statuses
+
+OK, FOLLOWS, HALF, WRONG, BLANK = "correct", "follow_through", "partial", "wrong", "blank"
+TRIANGLE = {"kind": "centroid", "points": {"A": [1, 1], "B": [2, 1], "C": [4, 3]}, "ask": ["centroids", "sse"]}
+LINE = {"kind": "dendrogram", "points": dict(zip("ABCDE", [0, 1, 5, 7, 16])), "linkage": "complete"}
+ROW = {"kind": "dbscan", "points": dict(zip("ABCDEFG", [0, 1, 2, 3, 4, 9, 20])), "eps": 1.5, "min_pts": 3}
+
+
+def run(*rows, sse):
+    return {
+        "iterations": [{"clusters": clusters.split("|"), "centroids": centroids} for clusters, centroids in rows],
+        "sse": sse,
+    }
+
+
+def merges(text):
+    return {"merges": [{"members": row.split("@")[0], "height": row.split("@")[1]} for row in text.split()]}
+
+
+@pytest.mark.parametrize("kind", MISCONCEPTIONS)
+def test_simulated_students(kind):
+    """The docs quote this at 1,000 problems. In a sample of 40, one chance result can move a mean a long way."""
+    for outcome in simulate(kind, 40, Workers(jobs=1)):
+        slack = {"mean score": outcome.value < 0.15 or outcome.value > 0.8}.get(outcome.measure, outcome.value > 0.9)
+        assert outcome.holds or (slack and outcome.measure.startswith(("mean", "named"))), outcome
+
+
+@pytest.mark.parametrize(
+    ("centroid", "sse", "expected"),
+    [
+        ([2.33, 1.67], 7.33, [OK, OK]),
+        ([2.33, 1.66], 7.31, [OK, OK]),
+        (["7/3", "5/3"], "22/3", [OK, OK]),
+        ([2.33, 1.67], 8.33, [OK, WRONG]),
+        ([2.35, 1.67], 7.33, [HALF, OK]),
+        ([3.33, 1.67], 10.33, [HALF, FOLLOWS]),
+        ([5, 5], 62, [WRONG, WRONG]),
+    ],
+)
+def test_rounding_slips_and_guesses(centroid, sse, expected):
+    assert statuses(TRIANGLE, {"centroids": [centroid], "sse": sse}) == expected
+
+
+def test_close_heights_differ():
+    answer = api.solve(UNIT_MATRIX | {"linkage": "single"}).answer
+    answer["merges"][-1]["height"] = 0.5
+    assert statuses(UNIT_MATRIX | {"linkage": "single"}, answer) == [OK] * 5 + [HALF]
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected", "total"),
+    [
+        pytest.param(
+            run(("A|BCDEF", [1, 7.6]), ("ABC|DEF", [2, 11]), ("ABC|DEF", [2, 11]), sse=4),
+            [OK] * 5,
+            1,
+            id="confirming pass",
+        ),
+        pytest.param(
+            run(("AB|CDEF", [1.5, 9]), ("ABC|DEF", [2, 11]), sse=4), [HALF, FOLLOWS, OK, OK, OK], 0.9, id="point"
+        ),
+        pytest.param(
+            run(("A|BCDEF", [1, 7.6]), ("AB|CDEF", [1.5, 9]), ("ABC|DEF", [2, 11]), sse=4),
+            [OK, OK, HALF, FOLLOWS, FOLLOWS, FOLLOWS, OK],
+            0.95,
+            id="longer",
+        ),
+        pytest.param(
+            run(("|ABCDEF", [1, 6.5]), ("ABC|DEF", [2, 11]), sse=4),
+            [HALF, FOLLOWS, OK, OK, OK],
+            0.9,
+            id="emptied cluster",
+        ),
+        pytest.param(
+            run(("A|BCDEF", [1, 5]), ("AB|CDEF", [1.5, 9]), ("ABC|DEF", [2, 11]), sse=4),
+            [OK, HALF, FOLLOWS, FOLLOWS, FOLLOWS, FOLLOWS, OK],
+            0.9,
+            id="the slip makes a tie",
+        ),
+        pytest.param(
+            run(("A|BCDEF", [1, "?"]), ("ABC|DEF", [2, 11]), sse=4),
+            [OK, "unreadable", OK, OK, OK],
+            0.8,
+            id="unreadable",
+        ),
+        pytest.param(run(("ABC|DEF", [2, 11]), sse=4), [BLANK, BLANK, OK, OK, OK], 0.6, id="skipped row"),
+        pytest.param(run(("A|BCDEF", [1, 7.6]), sse=89.2), [OK, OK, BLANK, BLANK, FOLLOWS], 0.6, id="stopped early"),
+        pytest.param(run(("ACE|BDF", [5, 8]), sse=112), [WRONG, WRONG, BLANK, BLANK, WRONG], 0, id="arbitrary"),
+        pytest.param(run(("ABCDEF", [6.5]), sse=125.5), [WRONG, WRONG, BLANK, BLANK, WRONG], 0, id="one cluster"),
+    ],
+)
+def test_kmeans_runs(answer, expected, total):
+    assert (statuses(UNIT_KMEANS, answer), score(UNIT_KMEANS, answer)) == (expected, total)
+
+
+def test_a_slip_that_shortens_the_run_costs_once():
+    problem = UNIT_KMEANS | {"centroids": [1, 4]}
+    answer = run(("ABC|DEF", [2, 11]), sse=4)
+    assert (statuses(problem, answer), score(problem, answer)) == ([HALF, FOLLOWS, FOLLOWS, FOLLOWS, OK], 0.9)
+
+
+def test_follow_through_can_be_penalised_or_turned_off():
+    problem, answer = api.load_problem(UNIT_KMEANS), run(("AB|CDEF", [1.5, 9]), ("ABC|DEF", [2, 11]), sse=4)
+    policies = (Policy(), Policy(penalty=Decimal("0.5")), Policy(follow_through=False))
+    assert [float(mark(problem, answer, policy).score) for policy in policies] == [0.9, 0.8, 0.7]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        pytest.param("AB@1 CD@2 ABCD@7 ABCDE@16", [OK] * 4, id="right"),
+        pytest.param("AB@1 ABCD@7 ABCDE@16", [OK, BLANK, OK, OK], id="skipped row"),
+        pytest.param("CD@2 AB@1 ABCD@7 ABCDE@16", [HALF, OK, OK, OK], id="swapped"),
+        pytest.param("ABCDE@16 ABCD@7 CD@2 AB@1", [HALF, OK, OK, OK], id="reversed"),
+        pytest.param("AB@1 CD@2 CDE@11 ABCDE@16", [OK, OK, HALF, OK], id="runner-up"),
+        pytest.param("AB@1 CD@3 ABCD@7 ABCDE@16", [OK, HALF, OK, OK], id="height"),
+        pytest.param("AE@16 BD@6 ACE@16 ABCDE@15", [WRONG] * 4, id="arbitrary"),
+        pytest.param("ABCDE@3", [BLANK, BLANK, BLANK, WRONG], id="only the last"),
+    ],
+)
+def test_merges(rows, expected):
+    assert statuses(LINE, merges(rows)) == expected
+
+
+def test_listing_every_cluster_does_not_pay():
+    assert score(LINE, merges("AC@5 AD@7 AE@16 BC@4 BD@6 BE@15 AB@1 CD@2 ABCD@7 ABCDE@16")) == 0
+
+
+def test_the_cut_follows_the_students_own_tree():
+    answer = merges("AB@1 CD@2 CDE@11 ABCDE@16") | {"clusters": ["AB", "CDE"]}
+    assert statuses(LINE | {"cut": {"k": 2}}, answer)[-1] == FOLLOWS
+
+
+@pytest.mark.parametrize("rows", ["AB@2 CD@3 ABCD@7", "BC@2 ABC@4 ABCD@7"])
+def test_both_branches_of_a_tied_merge_are_right(rows):
+    problem = {"kind": "dendrogram", "points": dict(zip("ABCD", [0, 2, 4, 7])), "linkage": "complete"}
+    assert score(problem, merges(rows)) == 1
+    assert api.solve(problem).ties == ["merges.1"]
+
+
+@pytest.mark.parametrize(("sse", "expected"), [(8, 1), (18, 1), (9, 0)])
+def test_an_answer_that_follows_from_an_unasked_tie_is_right(sse, expected):
+    problem = {"kind": "kmeans", "points": {"A": 0, "B": 4, "C": 10}, "centroids": [2, 6], "ask": ["sse"]}
+    assert score(problem, {"sse": sse}) == expected
+
+
+def test_a_shared_border_point_may_join_either_cluster_but_not_both():
+    points = dict(zip("ABCDEFGHI", [0, 0.1, 0.2, 1, 2, 3, 3.8, 3.9, 4]))
+    problem = {"kind": "dbscan", "points": points, "eps": 1, "min_pts": 4, "ask": ["clusters"]}
+    answers = (["ABCDE", "FGHI"], ["ABCD", "EFGHI"], ["ABCDE", "EFGHI"])
+    assert [score(problem, {"clusters": clusters}) for clusters in answers] == [1, 1, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        pytest.param(
+            {"density": [2, 3, 3, 2, 2, 1, 1], "core": "BC", "border": "AD", "noise": "EFG", "clusters": ["ABCD"]},
+            [HALF, *[FOLLOWS] * 4],
+            id="count",
+        ),
+        pytest.param(
+            {"density": [2, 3, 3, 2, 1, 1, 1], "core": "BC", "border": "AD", "noise": "EFG", "clusters": ["ABCD"]},
+            [HALF, *[FOLLOWS] * 4],
+            id="pair",
+        ),
+        pytest.param({"border": "AEB"}, [OK, OK, HALF, OK, OK], id="two roles"),
+        pytest.param(
+            dict.fromkeys(("core", "border", "noise"), "ABCDEFG"), [OK, WRONG, WRONG, WRONG, OK], id="hedging"
+        ),
+    ],
+)
+def test_dbscan(changes, expected):
+    assert statuses(ROW, api.solve(ROW).answer | changes) == expected
+
+
+def test_none_and_blank_differ():
+    problem = ROW | {"eps": 0.5, "ask": ["core", "clusters"]}
+    assert statuses(problem, {"core": "-", "clusters": []}) == [OK, OK]
+    assert statuses(problem, {"core": "", "clusters": ["", ""]}) == [BLANK, BLANK]
+
+
+def test_a_mistake_is_named_and_says_perhaps_where_a_slip_would_do():
+    answer = api.solve(UNIT_MATRIX | {"linkage": "single"}).answer
+    messages = [
+        step["message"] for step in marked(UNIT_MATRIX | {"linkage": "complete"}, answer)["steps"] if step["mistake"]
+    ]
+    assert messages and all(message.startswith("It looks as if you used single linkage") for message in messages)
+    problem = {"kind": "centroid", "points": {"A": [1, 1], "B": [2, 2], "C": [6, 3]}, "ask": ["centroids"]}
+    assert mistakes(problem, {"centroids": [[2, 2]]}) == {"median-centroid"}
+    assert "perhaps" in marked(problem, {"centroids": [[2, 2]]})["steps"][0]["message"]
