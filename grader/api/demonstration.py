@@ -27,8 +27,8 @@ def demo(out: Location = OUTPUT / "demo", *, language: Language = "en", progress
     folder, voice = Folder(Path(out)), Voice(language)
     inputs = folder.root / "inputs"
     if (inputs / _ROSTER).exists():
-        for name in ("students", "instructor", "results", "exports", "inputs"):
-            shutil.rmtree(folder.root / name, ignore_errors=True)
+        for path in (*folder.own, inputs):
+            shutil.rmtree(path, ignore_errors=True)
     elif folder.root.is_file() or any(folder.root.glob("*")):
         raise GraderError(say("workflows.exists", path=folder.root))
     name = voice.say("workflows.sample_student")
@@ -39,7 +39,7 @@ def demo(out: Location = OUTPUT / "demo", *, language: Language = "en", progress
     _hand_in(folder, inputs / "submissions")
     marked = grade(folder.root, [inputs / "submissions"], progress=progress)
     staged = say("workflows.demo_staged", cases=len(marked.attention))
-    done = [issued.done[0], issued.done[-1], *marked.done, staged]
+    done = [*issued.done, *marked.done, staged]
     return Summary(
         language, folder.root, marked.counts, done, issued.attention, [say("workflows.after_demo", path=folder.root)]
     )

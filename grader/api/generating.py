@@ -44,7 +44,7 @@ def generate(
     plan, folder = load_plan(source), Folder(Path(out) if out else OUTPUT / source.stem)
     summary = Summary(plan.language, folder.root)
     with speaking(plan.language):
-        people, left_out = _people(plan, roster, count, columns)
+        people = _people(plan, roster, count, columns, summary)
         with folder.locked():
             old = folder.load() if folder.manifest.exists() else None
             if not (old or people) or (old and people and old.anonymous != bool(count)):
@@ -53,14 +53,17 @@ def generate(
             update = {"source": _relative(source, folder.root), "anonymous": old.anonymous if old else bool(count)}
             manifest = issued.manifest.model_copy(update=update)
             # Outdated documents go first, so that an interrupted run cannot leave them beside the new manifest.
+            had_books = printing.books(folder)[0].exists()
             _remove(folder, old, issued.outdated)
             if manifest != old:
                 save_record(manifest, folder.manifest)
             create_overrides(folder.overrides, plan)
             printable = _printable(pdf, summary)
             written = _write_documents(folder, manifest, printable, workers, summary)
+    if had_books and not printing.books(folder)[0].exists():
+        summary.done.append(say("workflows.books_removed"))
     summary.counts = {"sheets": len(manifest.sheets), "new": len(issued.added), "written": written}
-    summary.done[:0] = [*left_out, say("workflows.issued", path=folder.root, **summary.counts)]
+    summary.done.append(say("workflows.issued", path=folder.root, **summary.counts))
     summary.done += [say("workflows.applied", change=change) for change in issued.changes]
     summary.done += abridge([say("workflows.absent", who=sheet.who) for sheet in issued.absent])
     summary.done.append(say(f"workflows.contents_{printable or 'bare'}"))
@@ -69,19 +72,21 @@ def generate(
 
 
 def _people(
-    plan: Plan, roster: Location | None, count: int | None, columns: Mapping[str, str] | None
-) -> tuple[list[Person], list[Message]]:
+    plan: Plan, roster: Location | None, count: int | None, columns: Mapping[str, str] | None, summary: Summary
+) -> list[Person]:
     if roster is not None and count is not None:
         raise GraderError(say("workflows.needs_audience"))
     if count is not None and not 1 <= count <= limits.STUDENTS:
         raise GraderError(not_allowed("--count", count, f"1 … {limits.STUDENTS}").message)
     if roster is None:
-        return [Person(f"{number:03}", "") for number in range(1, (count or 0) + 1)], []
+        return [Person(f"{number:03}", "") for number in range(1, (count or 0) + 1)]
     found = load_roster(Path(roster), columns)
     if plan.groups and "group" not in found.columns:
         with about(roster):
             raise GraderError(say("course.no_group_column"))
-    return found.people, found.left_out
+    summary.done += found.left_out
+    summary.attention += found.doubts
+    return found.people
 
 
 def _relative(path: Path, start: Path) -> str:

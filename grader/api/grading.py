@@ -9,16 +9,17 @@ from pathlib import Path
 from grader.api.summary import Location, Summary, abridge
 from grader.core import files
 from grader.core.errors import GraderError, speaking
-from grader.core.messages import Joined, Message, say
+from grader.core.messages import Joined, say
 from grader.core.parallel import Progress, Workers
 from grader.course import copies, gradebook, store
 from grader.course.assignment import Plan, load_plan
 from grader.course.authors import Authors
 from grader.course.changes import changes_between
+from grader.course.directory import Directory
 from grader.course.gradebook import Entry
 from grader.course.inbox import Handed, Inbox, sort_out
-from grader.course.manifest import Directory, Folder, Manifest, Sheet, save_record
-from grader.course.overrides import Corrections, create_overrides, load_overrides
+from grader.course.manifest import Folder, Manifest, Sheet, save_record
+from grader.course.overrides import Corrections, Overrides, create_overrides, load_overrides
 from grader.course.results import assess
 from grader.course.roster import load_roster
 from grader.course.submissions import read_stored
@@ -59,23 +60,20 @@ def grade(
         plan, directory = manifest.assignment, Directory(manifest.sheets)
         overrides = load_overrides(home.overrides, plan, directory, log.override_scales)
         people = load_roster(Path(roster)).people if roster else []
-        imports = [
-            (gather(store.dropped_in(home), stack), False),
-            (gather(paths, stack), len(paths) == 1 and paths[0].is_file()),
-        ]
+        new = store.learn_ids(log, [(person, directory.match(person)) for person in people])
+        dropped, named = gather(store.dropped_in(home), stack), gather(paths, stack, home.own)
         if feedback_pdf and not can_make_pdf():
             raise GraderError(say("workflows.no_pango"))
 
         if manifest != stored:
             save_record(manifest, home.manifest)
         create_overrides(home.overrides, plan)
-        numbers = log.numbers | {sheet.student: person.ids for person in people if (sheet := directory.match(person))}
-        new = log.model_copy(update={"numbers": numbers, "override_scales": overrides.scales})
-        for uploads, named in imports:
-            new = store.add_import(home, new, uploads, insist=named and paths[0].suffix.lower() != ".zip")
-        if new != log:
-            store.save_log(home, new)
-        inbox = _read(home, manifest, new, workers)
+        alone = len(paths) == 1 and paths[0].is_file() and paths[0].suffix.lower() != ".zip"
+        new = store.add_import(home, store.add_import(home, new, dropped, insist=False), named, insist=alone)
+        store.save_log(home, new)
+        inbox = _read(home, manifest, new, overrides.ignored, workers)
+        store.save_log(home, _apply_overrides(new, overrides, inbox, directory))
+        summary.done += abridge(overrides.rescaled)
 
         work = [
             (s, inbox.current.get(s.sheet, []), overrides.by_student.get(s.student, Corrections()))
@@ -92,6 +90,7 @@ def _reweighted(home: Folder, manifest: Manifest, summary: Summary) -> Manifest:
     """The manifest with the marks that the assignment file has now, if those are all that has changed."""
     source = home.root.resolve() / (manifest.source or "")
     if not source.is_file():
+        summary.done.append(say("workflows.source_missing", path=source.resolve()))
         return manifest
     try:
         plan = load_plan(source)
@@ -108,20 +107,23 @@ def _reweighted(home: Folder, manifest: Manifest, summary: Summary) -> Manifest:
     return manifest.model_copy(update={"assignment": plan})
 
 
-def _read(home: Folder, manifest: Manifest, log: store.Log, workers: Workers) -> Inbox:
-    stored = [each for batch in log.imports for each in batch.files]
+def _read(home: Folder, manifest: Manifest, log: store.Log, ignored: set[str], workers: Workers) -> Inbox:
+    stored = [each for batch in log.imports for each in batch.files if not ignored & {each.file, each.origin}]
     distinct = {(each.file, each.refusal): each for each in stored}
-    contents = dict(
-        zip(
-            distinct,
-            workers.map(say("workflows.reading"), partial(read_stored, home.submissions), list(distinct.values())),
-        )
-    )
-    sheets = [
-        s.model_copy(update={"ids": s.ids | log.numbers[s.student]}) if s.student in log.numbers else s
-        for s in manifest.sheets
-    ]
-    return sort_out(log, {each: contents[each.file, each.refusal] for each in stored}, Authors(manifest, sheets))
+    read = workers.map(say("workflows.reading"), partial(read_stored, home.submissions), list(distinct.values()))
+    contents, authors = dict(zip(distinct, read)), Authors(manifest, store.with_learnt_ids(log, manifest.sheets))
+    return sort_out(log, {each: contents[each.file, each.refusal] for each in stored}, authors)
+
+
+def _apply_overrides(log: store.Log, overrides: Overrides, inbox: Inbox, directory: Directory) -> store.Log:
+    """An "accept" row is for the files that were held when it was written, and never for later ones."""
+    accepted = {}
+    for row, sheet in overrides.accepting.items():
+        accepted[row] = log.accepted.get(row) or [each.stored.file for each in inbox.current.get(sheet.sheet, [])]
+        for member in directory.teams[sheet.sheet]:
+            corrections = overrides.by_student[member.student]
+            corrections.accepted = [*corrections.accepted, *accepted[row]]
+    return log.model_copy(update={"accepted": accepted, "override_scales": overrides.scales})
 
 
 def _mark(home: Folder, plan: Plan, feedback_pdf: bool, job: tuple[Sheet, list[Handed], Corrections]) -> _Marked:
@@ -160,16 +162,11 @@ def _publish(
         )
 
     changes = gradebook.changed_grades(gradebook.earlier_grades(home), entries)
-    held = {
-        id(each)
-        for each in inbox.strays
-        if each.attribution.author and inbox.current[each.attribution.author.sheet] == [each]
-    }
-    strays: list[Message] = [each.trouble for each in inbox.strays if each.trouble and id(each) not in held]
+    strays = [each.trouble for each in inbox.strays if each.trouble]
     # results.json comes last: if the gradebook is locked, the next run still knows which grades changed.
     gradebook.save_gradebook(home, plan, entries)
     files.write(home.results / "report.html", report_html(manifest, entries, strays, flags, changes))
-    gradebook.save_entries(home, entries)
+    gradebook.save_entries(home, entries, gradebook.inputs_digest(home, manifest))
 
     statuses = [entry["status"] for entry in entries]
     summary.counts = {status: statuses.count(status) for status in ("graded", "needs_review", "missing")}
@@ -185,4 +182,6 @@ def _publish(
         if entry["reasons"]
     ]
     summary.attention += abridge(reviews + strays)
-    summary.next = [say("report.how_to_settle")] * bool(reviews) + [say("workflows.after_grade", path=home.root)]
+    summary.next = [say("report.how_to_settle")] * bool(reviews or strays) + [
+        say("workflows.after_grade", path=home.root)
+    ]

@@ -8,7 +8,8 @@ from pathlib import PurePosixPath
 
 from grader.core.messages import Message, say
 from grader.course.codes import is_well_formed, suggest
-from grader.course.manifest import Directory, Manifest, Sheet
+from grader.course.directory import Directory, could_be_one_person, login
+from grader.course.manifest import Manifest, Sheet
 from grader.course.submissions import Submission
 from grader.course.tables import squashed, words
 from grader.course.uploads import Uploader, uploader_of
@@ -20,7 +21,8 @@ _ANONYMOUS = ("participant", "participante")
 class Attribution:
     author: Sheet | None
     doubt: Message | None = None  # why the file earns nothing until the instructor has looked
-    stranger: bool = False  # the file only claims to be the author's, so it must not displace their own
+    stranger: bool = False  # the file is not the author's work on this sheet, so it must not displace that
+    guessed_account: str = ""  # the uploader's number, where only their name links it to the author
 
 
 class Authors:
@@ -32,27 +34,32 @@ class Authors:
     def attribute(self, origin: str, submission: Submission) -> Attribution:
         owner, uploader = self.by_code.get(submission.sheet), uploader_of(origin)
         claimed = self.directory.find(submission.student)
-        if uploader and not self.anonymous and squashed(uploader.name) not in _ANONYMOUS:
-            candidates = self._candidates(uploader)
-            teams = {sheet.sheet: sheet for sheet in candidates}
+        if uploader and not self.anonymous:
+            known = self._by_account(uploader)
+            teams = {sheet.sheet: sheet for sheet in known or self._by_name(uploader)}
             # Namesakes are told apart by the sheet that they answered.
-            author = candidates[0] if len(teams) == 1 else teams.get(owner.sheet) if owner else None
+            author = next(iter(teams.values())) if len(teams) == 1 else teams.get(owner.sheet) if owner else None
             if author:
-                return Attribution(author, self.doubt(author, submission))
-            if self._is_telling(uploader):
+                return self._by(author, submission, "" if known or author.group else uploader.key)
+            if self._is_telling(uploader, origin):
                 doubt = say("course.unknown_uploader", uploader=f"{uploader.name} {uploader.key}".strip())
                 return Attribution(owner, doubt, stranger=True)
-        author = claimed or owner or self._by_file_name(origin)
-        if author:
-            return Attribution(author, self.doubt(author, submission))
+        if author := claimed or owner or self._by_file_name(origin):
+            return self._by(author, submission)
         near = suggest(submission.sheet, self.by_code) if submission.sheet else None
         if near:
             return Attribution(self.by_code[near], self.doubt(self.by_code[near], submission), stranger=True)
         return Attribution(None, self._bad_code(submission.sheet) if submission.sheet else say("course.no_author"))
 
-    def _is_telling(self, uploader: Uploader) -> bool:
-        """Canvas's pattern also fits a name such as "hw_3_2027_answers.json", where the numbers are short."""
-        return uploader.platform != "canvas" or len(uploader.key) > 3 or any("canvas" in s.ids for s in self.sheets[:1])
+    def _by(self, author: Sheet, submission: Submission, guessed_account: str = "") -> Attribution:
+        doubt = self.doubt(author, submission)
+        return Attribution(author, doubt, bool(doubt and doubt.key == "course.other_assignment"), guessed_account)
+
+    @staticmethod
+    def _is_telling(uploader: Uploader, origin: str) -> bool:
+        """Anonymous marking hides the name, and a loose "hw_3_2027_answers.json" only looks like Canvas's."""
+        look_alike = uploader.platform == "canvas" and "/" in origin and len(uploader.key) < 5
+        return not look_alike and squashed(uploader.name) not in _ANONYMOUS
 
     def doubt(self, author: Sheet, submission: Submission) -> Message | None:
         """Why the file's sheet code is not this author's, if it is not."""
@@ -81,28 +88,31 @@ class Authors:
         names = (path.stem, path.parent.name)
         return next(filter(None, (self.directory.find(name) or self.by_folder.get(name) for name in names)), None)
 
-    def _candidates(self, uploader: Uploader) -> list[Sheet]:
+    def _by_account(self, uploader: Uploader) -> list[Sheet]:
         if uploader.platform == "blackboard":  # the longest username that ends the title
             parts = uploader.key.split("_")
             endings = ("_".join(parts[start:]).lower() for start in range(1, len(parts)))
             return next(filter(None, map(self._by_login.get, endings)), [])
-        group = self._by_group.get(squashed(uploader.name), [])
         known = self.directory.by_id(uploader.platform, uploader.key)
-        if known and not (group and uploader.platform == "moodle"):  # for group work, Moodle's number is the group's
-            return [known]
-        named = (
-            group
-            or self._by_letters.get("".join(sorted(squashed(uploader.name))), [])
-            or self._by_most_words(uploader.name)
-        )
-        return [sheet for sheet in named if group or uploader.platform != "canvas" or "canvas" not in sheet.ids]
+        if known and uploader.platform == "moodle" and squashed(uploader.name) not in _ANONYMOUS:
+            # The number may be a group's, or the roster's may be another assignment's.
+            named = self._by_name(uploader)
+            return [known] if known in named or (not named and could_be_one_person(known.name, uploader.name)) else []
+        return [known] if known else []
 
-    def _by_most_words(self, name: str) -> list[Sheet]:
-        """A roster and a platform often differ by a middle name or a second surname."""
-        given = set(words(name))
-        near = {sheet.student: sheet for word in given for sheet in self._by_word.get(word, [])}
-        pairs = ((sheet, set(words(sheet.name))) for sheet in near.values())
-        return [sheet for sheet, own in pairs if len(own & given) > 1 and (own <= given or given <= own)]
+    def _by_name(self, uploader: Uploader) -> list[Sheet]:
+        if group := self._by_group.get(squashed(uploader.name)):
+            return group
+        if uploader.platform == "canvas":
+            return [sheet for sheet in self._by_letters.get(squashed(uploader.name), []) if "canvas" not in sheet.ids]
+        # A roster and a platform often differ by a middle name or a second surname.
+        given = set(words(uploader.name))
+        rarest = sorted((self._by_word.get(word, []) for word in given), key=len)[: max(len(given) - 1, 1)]
+        near = [
+            (sheet, set(words(sheet.name))) for sheet in {s.student: s for sheets in rarest for s in sheets}.values()
+        ]
+        exact = [sheet for sheet, own in near if own == given]
+        return exact or [sheet for sheet, own in near if len(own & given) > 1 and (own < given or given < own)]
 
     def _index(self, keys: Callable[[Sheet], Iterable[str]]) -> dict[str, list[Sheet]]:
         index = defaultdict(list)
@@ -113,9 +123,7 @@ class Authors:
 
     @cached_property
     def _by_login(self) -> dict[str, list[Sheet]]:
-        return self._index(
-            lambda s: [s.student.lower(), (s.ids.get("username") or s.ids.get("email", "").partition("@")[0]).lower()]
-        )
+        return self._index(lambda s: [s.student.lower(), s.ids.get("username", "").lower(), login(s.ids)])
 
     @cached_property
     def _by_group(self) -> dict[str, list[Sheet]]:
@@ -123,9 +131,13 @@ class Authors:
 
     @cached_property
     def _by_letters(self) -> dict[str, list[Sheet]]:
-        """Canvas runs the surname and the name together, so names are compared by their letters."""
-        return self._index(lambda sheet: ["".join(sorted(squashed(sheet.name)))])
+        """Canvas runs the surnames and then the first names together, and we cannot tell which are which."""
+        return self._index(lambda sheet: _rotations(words(sheet.name)))
 
     @cached_property
     def _by_word(self) -> dict[str, list[Sheet]]:
         return self._index(lambda sheet: words(sheet.name))
+
+
+def _rotations(parts: list[str]) -> list[str]:
+    return ["".join(parts[n:] + parts[:n]) for n in range(len(parts))]

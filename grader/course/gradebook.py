@@ -10,20 +10,35 @@ from grader.core import files
 from grader.core.errors import GraderError
 from grader.core.messages import Message, say
 from grader.course.assignment import Plan
-from grader.course.manifest import FORMAT, Folder, readable_json
+from grader.course.manifest import FORMAT, Folder, Manifest, readable_json
 from grader.course.overrides import separator_for
+from grader.course.store import LOG
 from grader.course.tables import as_text, to_csv
 
 Entry = dict[str, Any]  # one student's item of results.json
 
 
-def load_entries(folder: Folder) -> list[Entry]:
+def _load(folder: Folder) -> dict[str, Any]:
     """The last results, or none if they cannot be read: they can always be worked out again."""
     try:
-        entries: list[Entry] = json.loads((folder.results / "results.json").read_bytes())["students"]
-    except (OSError, ValueError, KeyError, TypeError):
-        return []
-    return entries
+        return dict(json.loads((folder.results / "results.json").read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def load_entries(folder: Folder) -> list[Entry]:
+    return list(_load(folder).get("students", []))
+
+
+def inputs_digest(folder: Folder, manifest: Manifest) -> str:
+    """Changes when anything that the results were worked out from does."""
+    paths = (folder.manifest, folder.overrides, folder.submissions / LOG, folder.root / (manifest.source or ""))
+    return files.digest(b"".join(path.read_bytes() for path in paths if path.is_file()))[:16]
+
+
+def is_stale(folder: Folder) -> bool:
+    last = _load(folder)
+    return bool(last) and last.get("inputs") != inputs_digest(folder, folder.load())
 
 
 def require_entries(folder: Folder) -> dict[str, Entry]:
@@ -32,8 +47,10 @@ def require_entries(folder: Folder) -> dict[str, Entry]:
     raise GraderError(say("course.not_graded", path=folder.root))
 
 
-def save_entries(folder: Folder, entries: Sequence[Entry]) -> None:
-    files.write(folder.results / "results.json", readable_json({"format": FORMAT, "students": entries}))
+def save_entries(folder: Folder, entries: Sequence[Entry], inputs: str) -> None:
+    files.write(
+        folder.results / "results.json", readable_json({"format": FORMAT, "inputs": inputs, "students": entries})
+    )
 
 
 def earlier_grades(folder: Folder) -> dict[str, tuple[float | None, float]]:

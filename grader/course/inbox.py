@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from grader.core.messages import Message, say
 from grader.course.authors import Attribution, Authors
@@ -21,7 +21,15 @@ class Handed:
     @property
     def trouble(self) -> Message | None:
         cause = self.submission.trouble or self.attribution.doubt
-        return cause and say("course.about_file", origin=self.stored.origin, file=self.stored.file, what=cause)
+        return cause and self.about(cause)
+
+    @property
+    def name(self) -> str:
+        """As it came, and as it is stored."""
+        return f"{self.stored.origin} [{self.stored.file}]" if self.stored.file else self.stored.origin
+
+    def about(self, what: Message) -> Message:
+        return say("input.at", place=self.name, what=what)
 
     @property
     def time(self) -> str:
@@ -47,49 +55,53 @@ class Inbox:
 
 
 def sort_out(log: Log, contents: Mapping[Stored, Submission], authors: Authors) -> Inbox:
-    inbox = Inbox()
-    sent: dict[tuple[str, str], set[str | None]] = {}  # the files that each source last had for each sheet
+    """`contents` has every stored file that is not to be ignored."""
+    inbox, sent = Inbox(), dict[tuple[str, str], set[str | None]]()
     unclaimed: dict[str, Handed] = {}
+    accounts: dict[str, set[str]] = defaultdict(set)
     for batch in log.imports:
-        arrivals = defaultdict(list)
-        for stored in batch.files:
-            handed = Handed(stored, contents[stored], authors.attribute(stored.origin, contents[stored]))
-            if handed.attribution.author and not handed.attribution.stranger:
-                arrivals[handed.attribution.author.sheet].append(handed)
-                unclaimed.pop(stored.origin, None)
-            else:
-                unclaimed[stored.origin] = handed
-        alone = len(batch.files) == 1
+        arrivals, alone = defaultdict(list), len(batch.files) == 1
+        for stored in filter(contents.__contains__, batch.files):
+            attribution = authors.attribute(stored.origin, contents[stored])
+            handed = unclaimed[stored.origin] = Handed(stored, contents[stored], attribution)
+            if attribution.author and not attribution.stranger:
+                arrivals[attribution.author.sheet].append(unclaimed.pop(stored.origin))
+                accounts[attribution.author.sheet] |= {attribution.guessed_account} - {""}
+                if alone:  # importing a stray file alone, under a better name, settles it
+                    unclaimed = {name: each for name, each in unclaimed.items() if each.stored.file != stored.file}
         for code, files in arrivals.items():
-            # A fresh download repeats the files of those who did not resubmit. They are not new work.
-            known = set().union(*(sent.get((code, each.source), ()) for each in files))
-            fresh = [each for each in files if alone or each.stored.file not in known]
-            shrunk = not fresh and len({each.stored.file for each in files}) < len(known)
-            for source in {each.source for each in files}:
-                sent[code, source] = {each.stored.file for each in files if each.source == source}
-            earlier = inbox.current.get(code, [])
-            kept = [each for each in earlier if any(each.stored.file == other.stored.file for other in files)]
-            if fresh or shrunk:
-                photo_added = kept and not any(each.submission.answers for each in fresh) and not alone
-                inbox.current[code] = _latest(
-                    earlier, [*kept, *fresh] if photo_added else fresh or files, authors.anonymous
-                )
-        if alone and arrivals:  # importing a stray file alone, under a better name, settles it
-            unclaimed = {origin: each for origin, each in unclaimed.items() if each.stored.file != batch.files[0].file}
+            earlier, known = inbox.current.get(code, []), set().union(*(sent.get((code, f.source), ()) for f in files))
+            sent |= {(code, f.source): {each.stored.file for each in files if each.source == f.source} for f in files}
+            if new := files if alone else _new_work(files, known, earlier):
+                inbox.current[code] = _latest(earlier, new, authors.anonymous)
+    for code in (code for code, numbers in accounts.items() if len(numbers) > 1):
+        doubt = say("course.two_uploaders", numbers=sorted(accounts[code]))
+        inbox.current[code] = [replace(f, attribution=replace(f.attribution, doubt=doubt)) for f in inbox.current[code]]
     for handed in unclaimed.values():
-        inbox.strays.append(handed)
-        if handed.attribution.author:
-            inbox.current.setdefault(handed.attribution.author.sheet, [handed])
+        claimed = handed.attribution.author
+        if claimed and claimed.sheet not in inbox.current:
+            inbox.current[claimed.sheet] = [handed]
+        else:
+            inbox.strays.append(handed)
     return inbox
+
+
+def _new_work(files: list[Handed], known: set[str | None], earlier: list[Handed]) -> list[Handed]:
+    """A fresh download repeats the files of those who did not resubmit. `known` are the last ones from this source."""
+    names = {each.stored.file for each in files}
+    fresh = [each for each in files if each.stored.file not in known]
+    if not fresh:
+        return files if names < known else []  # the student took a file back, or did nothing
+    if any(each.submission.answers for each in fresh):
+        return fresh
+    return [each for each in earlier if each.stored.file in names] + fresh  # a photo added beside the answers
 
 
 def _latest(earlier: list[Handed], files: list[Handed], anonymous: bool) -> list[Handed]:
     """New files replace earlier ones, unless the platform's times say that they are older."""
-    latest = max(each.time for each in files)
+    latest, sender = max(each.time for each in files), files[0].sender
     if latest and any(each.time > latest for each in earlier):
         return earlier
-    sender = files[0].sender
-    rivals = [
-        each for each in earlier if anonymous and sender and each.sender not in ("", sender)
-    ]  # one version, two people
+    # Two people may have answered one anonymous version.
+    rivals = [each for each in earlier if anonymous and sender and each.sender not in ("", sender)]
     return rivals + [each for each in files if each.time in (latest, "")]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from functools import lru_cache, partial
+from itertools import count
 
-from grader.core import files
 from grader.core.errors import GraderError, about
 from grader.core.messages import Joined, say
 from grader.core.models import not_allowed, validate
@@ -14,13 +14,16 @@ from grader.core.parallel import Workers
 from grader.course.assignment import Exercise, Plan
 from grader.course.changes import Change, changes_between
 from grader.course.codes import make_code
-from grader.course.manifest import Directory, Earlier, Manifest, Problems, Reissue, Sheet
+from grader.course.directory import Directory
+from grader.course.enrolment import enrol
+from grader.course.manifest import Earlier, Manifest, Problems, Reissue, Sheet
 from grader.course.roster import Person
 from grader.exercises.drawing import draw, generator
 from grader.exercises.problem import Problem, Settings
 from grader.exercises.registry import find_kind, parse_problem
 
 _REDRAWS = 30
+_SHARED = ("sheet", "problems", "edition", "earlier")  # what the members of a group have in common
 
 
 @dataclass(frozen=True)
@@ -84,47 +87,44 @@ def issue(plan: Plan, old: Manifest | None, people: Sequence[Person], intent: In
     changes = changes_between(old.assignment, plan)
     redrawn = _check_intent(old, plan, changes, intent)
     directory = Directory(old.sheets)
-    withdrawn = {_holder(_known(directory, student)) for student in intent.students}
-    sheets, added, absent = _enrol(plan, old.sheets, directory, people)
+    named = {sheet.student: sheet for sheet in (_known(directory, student) for student in intent.students)}
+    enrolment = enrol(old.sheets, people, groups=plan.groups, may_move=named)
+    withdrawn = {_holder(sheet) for student, sheet in named.items() if student not in enrolment.moved}
     editions = old.editions | {name: old.editions.get(name, 0) + 1 for name in redrawn}
 
-    issued = {_holder(sheet): sheet for sheet in old.sheets}
+    sheets, held = enrolment.issued + enrolment.new, {_holder(sheet): sheet for sheet in old.sheets}
     orders = []
     for holder in sorted(set(map(_holder, sheets))):
-        before, afresh = issued.get(holder), holder in withdrawn
+        before, afresh = held.get(holder), holder in withdrawn
         if not before or afresh or redrawn:
             names = redrawn if before and not afresh else [exercise.id for exercise in plan.exercises]
             orders.append(_Order(holder, before.edition + afresh if before else 0, tuple(names)))
-    drawn = _draw_distinct(plan, editions, orders, old.sheets, workers)
-
     codes = {code for sheet in old.sheets for code in sheet.codes}
-    contents = {
-        holder: sheet.model_dump(include={"sheet", "problems", "edition"}) | {"earlier": sheet.earlier}
-        for holder, sheet in issued.items()
-    }
-    for order, problems in zip(orders, drawn):
-        before = issued.get(order.holder)
-        problems = {e.id: ((before.problems if before else {}) | problems)[e.id] for e in plan.exercises}
-        code = next(
-            c for n in range(99) if (c := make_code(plan.seed, plan.title, order.holder, problems, n)) not in codes
-        )
-        codes.add(code)
-        replaced = Earlier(sheet=before.sheet, problems=before.problems, withdrawn=False) if before else None
-        earlier = [*before.earlier, replaced] if before and replaced else []
-        if order.holder in withdrawn:
-            earlier = [each.model_copy(update={"withdrawn": True}) for each in earlier]
-        contents[order.holder] = {"sheet": code, "problems": problems, "edition": order.edition, "earlier": earlier}
-    sheets = [sheet.model_copy(update=contents[_holder(sheet)]) for sheet in sheets]
+    for order, problems in zip(orders, _draw_distinct(plan, editions, orders, old.sheets, workers)):
+        held[order.holder] = _renewed(plan, held.get(order.holder), order, problems, order.holder in withdrawn, codes)
+    sheets = [sheet.model_copy(update={key: getattr(held[_holder(sheet)], key) for key in _SHARED}) for sheet in sheets]
 
     reissues = list(old.reissues)
-    if old.sheets and (redrawn or withdrawn or intent.reprint):
+    if old.sheets and (redrawn or named or intent.reprint):
         time = datetime.now(timezone.utc).isoformat(timespec="seconds")
-        reissues.append(
-            Reissue(time=time, exercises=redrawn, students=list(intent.students), changes=list(map(str, changes)))
-        )
+        reissues.append(Reissue(time=time, exercises=redrawn, students=list(named), changes=list(map(str, changes))))
     manifest = old.model_copy(update={"assignment": plan, "editions": editions, "reissues": reissues, "sheets": sheets})
     outdated = [new for new, was in zip(sheets, old.sheets) if intent.reprint or new.sheet != was.sheet]
-    return Issue(manifest, sheets[len(sheets) - added :], outdated, absent, changes)
+    return Issue(manifest, sheets[len(old.sheets) :], outdated, enrolment.absent, changes)
+
+
+def _renewed(
+    plan: Plan, before: Sheet | None, order: _Order, drawn: Problems, withdraw: bool, codes: set[str]
+) -> Sheet:
+    """The `_SHARED` fields of a holder's next sheet. Its code is added to `codes`."""
+    problems = {e.id: ((before.problems if before else {}) | drawn)[e.id] for e in plan.exercises}
+    options = (make_code(plan.seed, plan.title, order.holder, problems, n) for n in count())
+    codes.add(code := next(option for option in options if option not in codes))
+    earlier = (
+        [*before.earlier, Earlier(sheet=before.sheet, problems=before.problems, withdrawn=False)] if before else []
+    )
+    earlier = [each.model_copy(update={"withdrawn": each.withdrawn or withdraw}) for each in earlier]
+    return Sheet(student="", name="", folder="", sheet=code, problems=problems, edition=order.edition, earlier=earlier)
 
 
 def _known(directory: Directory, student: str) -> Sheet:
@@ -154,41 +154,6 @@ def _check_intent(old: Manifest, plan: Plan, changes: list[Change], intent: Inte
         options = Joined(" ", list(dict.fromkeys(map(option, refused))))
         raise GraderError(say("course.changed", changes=Joined("\n  ", refused[:30]), options=options))
     return redrawn if old.sheets else []
-
-
-def _enrol(
-    plan: Plan, issued: list[Sheet], directory: Directory, people: Sequence[Person]
-) -> tuple[list[Sheet], int, list[Sheet]]:
-    """Every sheet, with blank ones for new students at the end; how many are new; and who is no longer listed."""
-    sheets, seen = {sheet.student: sheet for sheet in issued}, set()
-    new = []
-    for person in people:
-        if known := directory.match(person):
-            if known.student in seen:
-                raise GraderError(say("course.two_rows_one_sheet", student=known.who))
-            seen.add(known.student)
-            sheets[known.student] = known.model_copy(update={"ids": known.ids | person.ids})
-        else:
-            new.append(person)
-    taken = {sheet.folder.lower() for sheet in issued}
-    # Lower case first, so that roster order does not decide which of ab1 and AB1 keeps its own name.
-    folders = {student: files.safe_name(student, taken) for student in sorted((p.student for p in new), reverse=True)}
-    groups = {person.group for person in people}
-    for person in new:
-        group = person.group if plan.groups else None
-        if group and any(part.strip() in groups - {group} for part in group.split(",")):
-            raise GraderError(say("course.several_groups", student=person.student, groups=group))
-        sheets[person.student] = Sheet(
-            student=person.student,
-            name=person.name,
-            sheet="",
-            folder=folders[person.student],
-            ids=person.ids,
-            group=group,
-            problems={},
-        )
-    absent = [sheet for sheet in issued if sheet.student not in seen] if people else []
-    return list(sheets.values()), len(new), absent
 
 
 def _draw_distinct(

@@ -1,7 +1,6 @@
 """The record of what was issued, and the folder that it lives in."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -15,7 +14,6 @@ from grader.core.errors import GraderError, Unreadable, about
 from grader.core.messages import say
 from grader.core.models import validate
 from grader.course.assignment import Plan
-from grader.course.roster import IDENTIFYING, Person
 
 FORMAT = 1
 _RECORD_BYTES = 2**30
@@ -51,6 +49,11 @@ class Sheet(Record):
     def codes(self) -> list[str]:
         """Its code, and those that it replaced."""
         return [self.sheet, *(earlier.sheet for earlier in self.earlier)]
+
+    @property
+    def aliases(self) -> list[str]:
+        """Every id that a student could give as their own."""
+        return [self.student, *(value for role, value in self.ids.items() if role != "moodle")]
 
     @property
     def who(self) -> str:
@@ -128,6 +131,11 @@ class Folder:
     def results(self) -> Path:
         return self.root / "results"
 
+    @property
+    def own(self) -> list[Path]:
+        """The folders that grader itself fills."""
+        return [self.root / name for name in ("students", "instructor", "results", "exports")]
+
     def student(self, sheet: Sheet) -> Path:
         return self.root / "students" / sheet.folder
 
@@ -166,39 +174,3 @@ class Folder:
                     Path(lock.lock_file).unlink(missing_ok=True)
                     for path in new:
                         path.rmdir()
-
-
-class Directory:
-    """Finds a student's sheet by any of their ids."""
-
-    def __init__(self, sheets: list[Sheet]) -> None:
-        self.by_student = {sheet.student: sheet for sheet in sheets}
-        self.teams: dict[str, list[Sheet]] = defaultdict(list)  # those who share each sheet code
-        self._by_role: dict[tuple[str, str], list[Sheet]] = defaultdict(list)
-        self._by_alias: dict[str, dict[str, Sheet]] = defaultdict(dict)
-        for sheet in sheets:
-            self.teams[sheet.sheet].append(sheet)
-            for role, value in sheet.ids.items():
-                self._by_role[role, value.lower() if role in ("email", "username") else value].append(sheet)
-            for alias in (sheet.student, *(value for role, value in sheet.ids.items() if role != "moodle")):
-                self._by_alias[alias.lower()][sheet.student] = sheet
-
-    def by_id(self, role: str, value: str) -> Sheet | None:
-        found = self._by_role.get((role, value.lower() if role in ("email", "username") else value), [])
-        return found[0] if len(found) == 1 else None
-
-    def find(self, text: str) -> Sheet | None:
-        """The one student whom this id, username or email names."""
-        found = list(self._by_alias.get(text.lower(), {}).values())
-        return self.by_student.get(text) or (found[0] if len(found) == 1 else None)
-
-    def match(self, person: Person) -> Sheet | None:
-        """The sheet of someone on a roster, which may be another export than the one that sheets were issued from."""
-        if person.student in self.by_student:
-            return self.by_student[person.student]
-        for role in IDENTIFYING:
-            value = person.ids.get(role, "")
-            sheet = self.by_id(role, value) or (self.by_student.get(value) if role != "canvas" else None)
-            if sheet:
-                return sheet
-        return None

@@ -1,6 +1,7 @@
 """overrides.csv: marks that the instructor sets by hand. grader reads the file and never rewrites it."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
@@ -8,11 +9,12 @@ from pathlib import Path
 from grader.core import files
 from grader.core.errors import Unreadable, about, excerpt
 from grader.core.expressions import parse_number
-from grader.core.messages import say
+from grader.core.messages import Message, say
 from grader.core.models import not_allowed
 from grader.course.assignment import Plan
 from grader.course.codes import tidy_code
-from grader.course.manifest import Directory, Sheet
+from grader.course.directory import Directory
+from grader.course.manifest import Sheet
 from grader.course.tables import Row, read_table, squashed, to_csv
 
 TOTAL = "total"
@@ -22,7 +24,7 @@ _COLUMNS = {
     "marks": ("marks", "mark", "puntos", "nota", "puntuacion"),
     "reason": ("reason", "motivo", "razon"),
 }
-_ACCEPT = ("accept", "aceptar")
+_ACCEPT, _IGNORE = ("accept", "aceptar"), ("ignore", "ignorar")
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,16 @@ class Corrections:
     """One student's overrides."""
 
     marks: dict[str, Override] = field(default_factory=dict)  # by exercise, or TOTAL
-    accepted: bool = False  # mark the held file against the student's own sheet
+    accepted: Collection[str | None] = ()  # held files to mark against the student's own sheet
 
 
 @dataclass
 class Overrides:
-    by_student: dict[str, Corrections] = field(default_factory=dict)
+    by_student: dict[str, Corrections] = field(default_factory=lambda: defaultdict(Corrections))
     scales: dict[str, Decimal] = field(default_factory=dict)  # what each row was out of when it was first read
+    accepting: dict[str, Sheet] = field(default_factory=dict)  # each "accept" row's sheet, by the row's text
+    ignored: set[str] = field(default_factory=set)  # files, by either of their names
+    rescaled: list[Message] = field(default_factory=list)
 
 
 def separator_for(plan: Plan) -> str:
@@ -71,36 +76,36 @@ def load_overrides(path: Path, plan: Plan, directory: Directory, scales: Mapping
             with about(say("course.row_n", n=row.number)):
                 if table.separator == "," and marks.isdecimal() and (row[columns["marks"] + 1] or "x").isdecimal():
                     raise Unreadable(say("course.split_decimal", found=f"{marks},{row[columns['marks'] + 1]}"))
+                if squashed(marks) in _IGNORE:
+                    found.ignored.add(student.strip("[]"))
+                    continue
                 sheet = _student(student, directory)
-                team = [
-                    found.by_student.setdefault(each.student, Corrections()) for each in directory.teams[sheet.sheet]
-                ]
                 if squashed(marks) in _ACCEPT:
-                    for corrections in team:
-                        corrections.accepted = True
+                    found.accepting[f"{sheet.student}|{reason}"] = sheet
                     continue
                 exercise = _exercise(exercise, maxima)
                 if (first := rows.setdefault((sheet.student, exercise), row.number)) != row.number:
                     raise Unreadable(say("course.overridden_twice", row=first))
-                value = +parse_number(marks) if "/" not in marks else _out_of(marks, maxima[exercise])
-                name = f"{sheet.student}|{exercise}|{value.normalize():f}"
-                scale = found.scales[name] = scales.get(name) or maxima[exercise]
-                if not 0 <= value <= scale:
-                    raise not_allowed("marks", marks, say("course.range", limit=scale))
+                share = _share(marks, f"{sheet.student}|{exercise}", maxima[exercise], scales, found)
                 # A group has one mark, unless a member has a row of their own.
-                override = Override(value / scale if scale else value, reason)
-                for corrections in team:
-                    corrections.marks.setdefault(exercise, override)
-                found.by_student[sheet.student].marks[exercise] = override
+                override = found.by_student[sheet.student].marks[exercise] = Override(share, reason)
+                for member in directory.teams[sheet.sheet]:
+                    found.by_student[member.student].marks.setdefault(exercise, override)
     return found
 
 
-def _out_of(marks: str, maximum: Decimal) -> Decimal:
-    """3/4 is three marks where the exercise is worth four. Otherwise it could as well be 0.75 marks."""
-    earned, _, out_of = marks.partition("/")
-    if parse_number(out_of) != maximum:
-        raise not_allowed("marks", marks, say("course.range", limit=maximum))
-    return +parse_number(earned)
+def _share(marks: str, row: str, maximum: Decimal, scales: Mapping[str, Decimal], found: Overrides) -> Decimal:
+    """3/4 is three marks only where the exercise is worth four. Otherwise it could as well be 0.75 marks."""
+    value, *out_of = (+parse_number(number) for number in marks.split("/", 1))
+    name = "|".join([row, *(f"{number.normalize():f}" for number in (value, *out_of))])
+    scale = found.scales[name] = scales.get(name) or maximum
+    if not 0 <= value <= scale or out_of not in ([], [scale]):
+        raise not_allowed("marks", marks, say("course.range", limit=scale))
+    if scale != maximum:
+        student, exercise = row.rsplit("|", 1)
+        sizes = {"marks": value, "scale": scale, "now": value / scale * maximum, "max": maximum}
+        found.rescaled.append(say("course.override_rescaled", student=student, exercise=exercise, **sizes))
+    return value / scale if scale else value
 
 
 def _header(rows: list[Row]) -> tuple[Row, dict[str, int]]:

@@ -99,13 +99,13 @@ class Result:
 
 def assess(plan: Plan, sheet: Sheet, files: Sequence[Handed], corrections: Corrections) -> Result:
     readable = [each for each in files if not each.submission.trouble]
-    doubted = [] if corrections.accepted else [each for each in readable if each.attribution.doubt]
+    doubted = [each for each in readable if each.attribution.doubt and each.stored.file not in corrections.accepted]
     if doubted or not readable:
         holds = [each.trouble for each in doubted or files if each.trouble]
         return Result(plan, sheet, corrections, _parsed(sheet.problems), holds=holds)
     first, *others = (_marked(plan, sheet, handed, corrections) for handed in readable)
     if any(_gist(other) != _gist(first) for other in others):
-        names = Joined("; ", [f"{each.stored.origin} [{each.stored.file}]" for each in readable[:5]])
+        names = Joined("; ", [each.name for each in readable[:5]])
         return Result(plan, sheet, corrections, first.problems, holds=[say("course.several_files", files=names)])
     first.notes += [say("course.ignored_file", what=each.trouble) for each in files if each.submission.trouble]
     return first
@@ -133,9 +133,7 @@ def _marked(plan: Plan, sheet: Sheet, handed: Handed, corrections: Corrections) 
     def hold(exercises: Sequence[Exercise], cause: Message) -> None:
         result.held_exercises.update(exercise.id for exercise in exercises)
         if any(not exercise.void and exercise.id not in corrections.marks for exercise in exercises):
-            result.holds.append(
-                say("course.about_file", origin=handed.stored.origin, file=handed.stored.file, what=cause)
-            )
+            result.holds.append(handed.about(cause))
 
     known = {name.lower() for name in result.problems}
     strangers = [

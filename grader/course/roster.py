@@ -29,7 +29,9 @@ HEADINGS = {
 # What identifies a student, best first. Moodle's participant number is kept but never used so: it changes with
 # every assignment.
 IDENTIFYING = ("id", "username", "email", "canvas")
-_STAFF = re.compile("instructor|teacher|profesor|docente|^ta$|assistant|ayudante|reader|lector|tutor|manager|gestor")
+_STAFF = re.compile(
+    "instructor|teacher|profesor|docente|^ta$|assistant|ayudante|reader|lector|tutor|manager|gestor|observ|design|disen|grader"
+)
 _TEST_NAMES = {
     "studentdeprueba",
     "studenttest",
@@ -57,6 +59,7 @@ class Person:
 class Roster:
     people: list[Person]
     left_out: list[Message]
+    doubts: list[Message]  # what may be students, and got no sheet
     table: Table
     header: Row | None
     columns: dict[str, int]
@@ -75,18 +78,19 @@ def load_roster(path: Path, named: Mapping[str, str] | None = None) -> Roster:
         if header is None and not named:
             rows, columns = _pasted(rows, table.separator)
         _tell_platform_ids(columns, header, rows)
-        people, left_out = [], []
+        people, left_out = list[Person](), list[Message]()
+        doubts = [say("course.unread_sheet", name=name) for name in table.unread_sheets]
         for row in rows:
             person, reason = _person(row, columns), _why_left_out(row, columns, header)
             if reason or not person.student:
                 text = excerpt(" ".join(filter(None, row.cells[:2])))
-                left_out.append(
+                (left_out if reason else doubts).append(
                     say("course.left_out", row=row.number, text=text, why=say(f"course.{reason or 'no_id'}"))
                 )
             else:
                 people.append(person)
         _check(people, columns)
-        return Roster(people, left_out, table, header, columns)
+        return Roster(people, left_out, doubts, table, header, columns)
 
 
 def _roles(row: Row) -> dict[str, int]:
@@ -139,6 +143,8 @@ def _find_header(rows: list[Row], named: Mapping[str, str]) -> tuple[Row | None,
 def _pasted(rows: list[Row], separator: str) -> tuple[list[Row], dict[str, int]]:
     """A list without headings, as rows of id, email and name. Each part is known by its look."""
     parsed = []
+    if all(_EMAIL.search(cell) for row in rows for cell in row.cells if cell):  # several addresses to a line
+        rows = [Row(row.number, [cell]) for row in rows for cell in row.cells if cell]
     for row in rows:
         cells = row.cells if len(row.raw) > 1 else [cell for cell in re.split(r"[ <>]", row[0]) if cell]
         cells = cells[1:] if re.fullmatch(r"[0-9]{1,4}[.)]|[-•*]", cells[0]) else cells
@@ -220,7 +226,9 @@ def _check(people: list[Person], columns: dict[str, int]) -> None:
     rows: dict[tuple[str, str], list[int]] = defaultdict(list)
     for person in people:
         number = person.row.number if person.row else 0
-        if max(map(len, (person.student, person.name, *person.ids.values()))) > limits.NAME_LENGTH:
+        cells = [person.row.raw[n] for n in columns.values() if person.row and n < len(person.row.raw)]
+        swallowed = any(re.search(r"[\r\n].*[,;\t]", cell) for cell in cells)  # rows, between two stray quotes
+        if swallowed or max(map(len, (person.student, person.name, *person.ids.values()))) > limits.NAME_LENGTH:
             raise Unreadable(say("course.long_cell", row=number, limit=limits.NAME_LENGTH))
         if re.fullmatch(r"[0-9][.,][0-9]+[eE]\+[0-9]+", person.student):
             raise Unreadable(say("course.mangled_id", row=number, id=person.student))

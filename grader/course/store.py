@@ -1,7 +1,7 @@
 """Keeping every submitted file, with the order in which imports came."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Literal
@@ -11,8 +11,9 @@ from pydantic import Field
 from grader.core import files
 from grader.core.errors import Unreadable
 from grader.core.models import Num
-from grader.course.manifest import Folder, Record, load_record, save_record
-from grader.course.uploads import Upload, unzipped
+from grader.course.manifest import Folder, Record, Sheet, load_record, save_record
+from grader.course.roster import Person
+from grader.course.uploads import Upload, opened
 
 LOG = "log.json"
 _STORED_NAME = re.compile(r"[0-9a-f]{16}(\.\w+)?")
@@ -34,6 +35,7 @@ class Log(Record):
     imports: list[Batch] = Field(default_factory=list)
     numbers: dict[str, dict[str, str]] = Field(default_factory=dict)  # platform ids learnt from rosters, by student
     override_scales: dict[str, Num] = Field(default_factory=dict)  # what each override was out of when first seen
+    accepted: dict[str, list[str | None]] = Field(default_factory=dict)  # the files that each "accept" row was for
 
 
 def load_log(folder: Folder) -> Log:
@@ -42,7 +44,17 @@ def load_log(folder: Folder) -> Log:
 
 
 def save_log(folder: Folder, log: Log) -> None:
-    save_record(log, folder.submissions / LOG)
+    if log != load_log(folder):
+        save_record(log, folder.submissions / LOG)
+
+
+def learn_ids(log: Log, matched: Iterable[tuple[Person, Sheet | None]]) -> Log:
+    learnt = {sheet.student: log.numbers.get(sheet.student, {}) | person.ids for person, sheet in matched if sheet}
+    return log.model_copy(update={"numbers": log.numbers | learnt})
+
+
+def with_learnt_ids(log: Log, sheets: list[Sheet]) -> list[Sheet]:
+    return [sheet.model_copy(update={"ids": sheet.ids | log.numbers.get(sheet.student, {})}) for sheet in sheets]
 
 
 def dropped_in(folder: Folder) -> list[Path]:
@@ -55,7 +67,7 @@ def dropped_in(folder: Folder) -> list[Path]:
 
 def add_import(folder: Folder, log: Log, uploads: Sequence[Upload], *, insist: bool) -> Log:
     """Store the files. An import seen before changes nothing, unless the instructor `insist`s on a file."""
-    stored = [_store(folder, each) for upload in uploads for each in unzipped(upload)]
+    stored = [_store(folder, each) for upload in uploads for each in opened(upload)]
     earlier = log.imports[-1:] if insist else log.imports
     if not stored or any(set(batch.files) == set(stored) for batch in earlier):
         return log

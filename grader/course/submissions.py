@@ -61,7 +61,7 @@ def read_submission(data: bytes) -> Submission:
 
 def parse_answer_text(text: str) -> Any:
     """The JSON in a text, which may be a platform's HTML or have a greeting around it."""
-    if text.lstrip().startswith("<"):
+    if text.lstrip().startswith("<") or "<p>" in text.partition("{")[0]:
         if "data-sheet=" in text:
             raise Unreadable(say("course.is_answer_page"))
         text = re.sub(r"(?i)<(br|/p|/div|/li)\b[^<>]*>", "\n", re.sub(r"(?is)^.*</head>", "", text))

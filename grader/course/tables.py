@@ -6,6 +6,7 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -17,6 +18,7 @@ from grader.core.messages import say
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = "\t;,|"  # a comma is often a decimal mark or part of a name, so it comes late
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x00\x1a"))
+_END = "end"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -38,6 +40,7 @@ class Row:
 class Table:
     rows: list[Row]  # without the empty ones
     separator: str = ","
+    unread_sheets: Sequence[str] = ()  # those of a workbook, after the first, that are not empty
 
 
 def tidy(cell: str) -> str:
@@ -58,13 +61,16 @@ def squashed(text: str) -> str:
 
 def read_table(path: Path) -> Table:
     data = files.read_bytes(path)
-    cells, separator = (_workbook(data), ",") if data.startswith(_WORKBOOKS) else _delimited(files.decode(data))
-    if (count := sum(map(len, cells))) > limits.TABLE_CELLS:
-        raise Unreadable(say("input.too_many", found=say("course.cells", count=count), limit=limits.TABLE_CELLS))
+    separator, unread = ",", list[str]()
+    if data.startswith(_WORKBOOKS):
+        cells, unread = _workbook(data)
+    else:
+        cells, separator = _delimited(files.decode(data).replace("\x00", ""))
+    _check_cells(sum(map(len, cells)))
     rows = [Row(number, row) for number, row in enumerate(cells, 1) if tidy("".join(row))]
     if not rows:
         raise Unreadable(say("course.empty_file"))
-    return Table(rows, separator)
+    return Table(rows, separator, unread)
 
 
 def _delimited(text: str) -> tuple[list[list[str]], str]:
@@ -74,27 +80,32 @@ def _delimited(text: str) -> tuple[list[list[str]], str]:
         lines = [line for line in re.sub(r'"[^"]*"', "x", text[:100_000]).splitlines() if line.strip()]
         counts = {mark: sum(mark in line for line in lines) for mark in _SEPARATORS}
         separator = next((mark for mark in _SEPARATORS if counts[mark] >= max(0.8 * max(counts.values()), 1)), ",")
-    if (count := text.count(separator) + text.count("\n")) > limits.TABLE_CELLS:
-        raise Unreadable(say("input.too_many", found=say("course.cells", count=count), limit=limits.TABLE_CELLS))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=f'{separator} "' in text)
-    try:
-        return list(reader), separator
-    except csv.Error:
-        raise Unreadable(say("course.csv_broken", line=reader.line_num)) from None
+    _check_cells(text.count(separator) + text.count("\n"))
+    # A last line of our own shows whether a quote that is never closed has swallowed the rest of the file.
+    source = io.StringIO(f"{text}\n{_END}", newline="")
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=f'{separator} "' in text)
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(reader)
+    if rows[-1:] != [[_END]]:
+        raise Unreadable(say("course.csv_broken", line=max(len(rows), 1)))
+    return rows[:-1], separator
 
 
-def _workbook(data: bytes) -> list[list[str]]:
+def _workbook(data: bytes) -> tuple[list[list[str]], list[str]]:
+    """The first sheet that is not empty, and the names of the others."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         if zipfile.is_zipfile(io.BytesIO(data)):
             _check_size(zipfile.ZipFile(io.BytesIO(data)))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = (book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names)
-        rows = next(filter(None, sheets), [])
+        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+        rows = sheets[0].to_python(skip_empty_area=False) if sheets else []
     except (CalamineError, zipfile.BadZipFile, OSError):
         raise Unreadable(say("course.workbook_broken")) from None
-    return [[f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
+    cells = [[f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
+    return cells, [sheet.name for sheet in sheets[1:]]
 
 
 def _check_size(book: zipfile.ZipFile) -> None:
@@ -109,8 +120,12 @@ def _check_size(book: zipfile.ZipFile) -> None:
             (sum((c - 64) * 26**n for n, c in enumerate(column[:4][::-1])) for column in {c for c, _ in filled}),
             default=0,
         )
-        if (count := width * max((int(row) for _, row in filled), default=0)) > limits.TABLE_CELLS:
-            raise Unreadable(say("input.too_many", found=say("course.cells", count=count), limit=limits.TABLE_CELLS))
+        _check_cells(width * max((int(row) for _, row in filled), default=0))
+
+
+def _check_cells(count: int) -> None:
+    if count > limits.TABLE_CELLS:
+        raise Unreadable(say("input.too_many", found=say("course.cells", count=count), limit=limits.TABLE_CELLS))
 
 
 def as_text(cell: str) -> str:

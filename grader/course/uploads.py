@@ -42,7 +42,7 @@ class Upload:
 def uploader_of(name: str) -> Uploader | None:
     if match := _MOODLE.search(name):
         return Uploader("moodle", match["key"], match["name"])
-    for part in name.split("/"):
+    for part in reversed(name.split("/")):
         if match := _BLACKBOARD.fullmatch(part):
             return Uploader("blackboard", match["key"], time=match["time"])
         if (match := _CANVAS.fullmatch(part)) and match["name"].removeprefix("LATE_") != "anon":
@@ -50,33 +50,40 @@ def uploader_of(name: str) -> Uploader | None:
     return None
 
 
-def _is_clutter(name: str) -> bool:
-    receipt = _BLACKBOARD.fullmatch(PurePosixPath(name).name)
-    return bool(_CLUTTER.search(name)) or bool(receipt and receipt["rest"] == ".txt")
+def gather(paths: Sequence[Path], stack: ExitStack, own: Sequence[Path] = ()) -> list[Upload]:
+    """Every file to import. Limits are checked here, before anything is stored; `stack` keeps archives open.
 
-
-def gather(paths: Sequence[Path], stack: ExitStack) -> list[Upload]:
-    """Every file to import. Limits are checked here, before anything is stored; `stack` keeps archives open."""
+    The `own` folders are passed over when a folder that holds them is imported: keys are not submissions.
+    """
     found: list[Upload] = []
     for path in paths:
         with about(path):
             if not path.exists():
                 raise Unreadable(say("input.no_file"))
-            inside = sorted(each for each in path.rglob("*") if each.is_file()) if path.is_dir() else [path]
-            _check_count(len(found) + len(inside))
-            for file in inside:
+            for file in _files_in(path, own) if path.is_dir() else [path]:
                 name = "/".join(file.absolute().parts[-2 - len(file.relative_to(path).parts[1:]) :])
-                if file != path and _is_clutter(file.relative_to(path).as_posix()):
-                    continue
-                if (
-                    file.suffix.lower() == ".zip"
-                    and not uploader_of(name)
-                    and (file == path or zipfile.is_zipfile(file))
-                ):
+                if file.suffix.lower() == ".zip" and _is_download(file, name, named=file == path):
                     found += _entries(_open(file, stack), "")
                 else:
                     found.append(Upload(name, partial(files.read_bytes, file)))
+                _check_count(len(found))
     return found
+
+
+def _files_in(folder: Path, own: Sequence[Path]) -> list[Path]:
+    root = folder.resolve()
+    skipped = [folder / each.resolve().relative_to(root) for each in own if each.resolve().is_relative_to(root)]
+    inside = (each for each in folder.rglob("*") if not any(map(each.is_relative_to, skipped)))
+    return sorted(
+        each for each in inside if each.is_file() and not _CLUTTER.search(each.relative_to(folder).as_posix())
+    )
+
+
+def _is_download(file: Path, name: str, *, named: bool) -> bool:
+    """Whether a zip is the platform's archive of the class, rather than one student's upload."""
+    if named or file.name.lower().startswith("gradebook_"):
+        return not _MOODLE.search(name)
+    return not uploader_of(name) and zipfile.is_zipfile(file)
 
 
 def _check_count(count: int) -> None:
@@ -105,7 +112,7 @@ def _entries(archive: zipfile.ZipFile, prefix: str) -> Iterator[Upload]:
         if not entry.flag_bits & _UTF8_NAMES:  # many tools write UTF-8 without saying so
             with suppress(UnicodeError):
                 name = name.encode("cp437").decode()
-        if not name.endswith("/") and not _is_clutter(name):
+        if not name.endswith("/") and not _CLUTTER.search(name):
             yield Upload(prefix + name, partial(_read_entry, archive, entry))
 
 
@@ -124,8 +131,11 @@ def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
         raise Unreadable(say("course.zip_broken")) from None
 
 
-def unzipped(upload: Upload) -> list[Upload]:
-    """The files in a student's own small zip; any other upload as it is."""
+def opened(upload: Upload) -> list[Upload]:
+    """The files in a student's own small zip; nothing for Blackboard's receipt, unless the answers were typed in it."""
+    if (receipt := _BLACKBOARD.fullmatch(PurePosixPath(upload.name).name)) and receipt["rest"] == ".txt":
+        with suppress(Unreadable):
+            return [upload] if re.search(rb"\{.{0,2000}(sheet|answers)", upload.read(), re.DOTALL) else []
     if upload.name.lower().endswith(".zip"):
         with suppress(*_ZIP_ERRORS):
             archive = zipfile.ZipFile(io.BytesIO(upload.read()))

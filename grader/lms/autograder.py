@@ -78,13 +78,14 @@ def _outcome(root: Path, manifest: Manifest) -> Result | list[Message]:
     # The reason for a doubt may name another student, so the student gets a plainer one.
     own_code = say("platforms.autograder_code", code=sheet.sheet)
     handed = [
-        Handed(
-            Stored(origin=name, file="!"), submission, Attribution(sheet, authors.doubt(sheet, submission) and own_code)
-        )
+        Handed(Stored(origin=name), submission, Attribution(sheet, authors.doubt(sheet, submission) and own_code))
         for name, submission in uploads.items()
     ]
     result = assess(manifest.assignment, sheet, handed, Corrections())
-    return result if result.status == "graded" else result.reasons or [say("course.empty_file")]
+    if result.status == "graded":
+        return result
+    one_file = say("platforms.autograder_one_file")
+    return [one_file if each.key == "course.several_files" else each for each in result.reasons] or [one_file]
 
 
 def run(root: Path) -> None:

@@ -32,7 +32,7 @@ def class_page(request: Request) -> Product:
     plan, sheets = request.plan, request.manifest.sheets
     holders = defaultdict(set)
     for sheet in sheets:
-        for alias in (sheet.student, *(value for role, value in sheet.ids.items() if role != "moodle")):
+        for alias in sheet.aliases:
             holders[alias.lower()].add(sheet.sheet)
     # The page tries an id as typed and then in lower case, so ids that differ only in case are listed as they are.
     aliases = {alias: codes.pop() for alias, codes in holders.items() if len(codes) == 1}

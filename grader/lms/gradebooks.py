@@ -17,13 +17,15 @@ _BLACKBOARD_COLUMN = re.compile(
 )
 
 
-def _choose(request: Request, header: Row, pattern: re.Pattern[str]) -> tuple[int | None, set[int]]:
+def _choose(request: Request, roster: Roster, header: Row, pattern: re.Pattern[str]) -> tuple[int | None, set[int]]:
     """The column to fill, if the file has any for grades; and those of other assignments."""
     graded = {n: match for n, cell in enumerate(header.cells) if (match := pattern.fullmatch(cell))}
     wanted = squashed(request.column or request.plan.title)
     named = [n for n, match in graded.items() if wanted in map(squashed, (match[0], match["title"], match["id"]))]
     found = named or ([] if request.column else list(graded))
-    if len(found) > 1 or (request.column and not found):
+    # A lone column under another title is probably ours, unless it is already full of grades.
+    filled = sum(bool(person.row and person.row[found[0]]) for person in roster.people) if found else 0
+    if len(found) > 1 or (not named and (request.column or 2 * filled > len(roster.people))):
         raise GraderError(say("platforms.which_column", heads=[match[0] for match in graded.values()]))
     return next(iter(found), None), graded.keys() - set(found)
 
@@ -32,7 +34,7 @@ def _filled(
     request: Request, roster: Roster, header: Row, pattern: re.Pattern[str], maximum: Callable[[int], Decimal]
 ) -> list[list[str]]:
     """Other assignments' columns are dropped, so that an old download cannot undo newer grades."""
-    column, others = _choose(request, header, pattern)
+    column, others = _choose(request, roster, header, pattern)
     width = len(header.raw) + (column is None)
     rows = {row.number: (row.raw + [""] * width)[:width] for row in roster.table.rows if row.number >= header.number}
     with about(header[column]):

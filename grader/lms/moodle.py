@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 
-from grader.core import files
 from grader.core.errors import GraderError, about
 from grader.core.expressions import parse_number
 from grader.core.messages import say
@@ -28,6 +27,7 @@ def _numbered(request: Request) -> list[tuple[Person, Sheet]]:
     """Each sheet with its participant number: from the worksheet given, or the one that sheets were issued from."""
     sheets = request.manifest.sheets
     if request.roster is None and all("moodle" in sheet.ids for sheet in sheets):
+        request.notes.append(say("platforms.stored_numbers"))
         return [(Person(sheet.student, sheet.name, sheet.ids), sheet) for sheet in sheets]
     return request.matched(request.require_roster("worksheet", "moodle")[0])
 
@@ -36,8 +36,9 @@ def _entries(person: Person, paths: list[Path], stem: str | None = None) -> Iter
     """Moodle splits an entry's name at underscores, and skips those that start with a dot or a tilde."""
     name = " ".join(re.findall(r"[^\W_]+", person.name))[:60] or "Student"
     for path in paths:
-        with about(path):
-            data = files.read_bytes(path)
+        if not path.is_file():
+            raise GraderError(say("platforms.unfinished", path=path))
+        data = path.read_bytes()
         yield f"{name}_{person.ids['moodle']}_assignsubmission_file_{stem or path.stem}{path.suffix}", data
 
 
@@ -79,7 +80,7 @@ def _comment(request: Request, entry: Entry) -> str:
 
 def grades(request: Request) -> Product:
     roster, header = request.require_roster("moodle", "moodle", "email", "id", "username")
-    if "canvas" in roster.columns:
+    if "canvas" in roster.columns or {"availability", "sid"} & set(map(squashed, header.cells)):  # another platform's
         request.require_roster("moodle")
     return (
         _worksheet(request, roster, header)

@@ -12,8 +12,9 @@ from grader.core.messages import Message, say
 from grader.core.numbers import rounded
 from grader.core.parallel import Workers
 from grader.course.assignment import Plan
+from grader.course.directory import Directory
 from grader.course.gradebook import Entry, require_entries
-from grader.course.manifest import Directory, Folder, Manifest, Sheet
+from grader.course.manifest import Folder, Manifest, Sheet
 from grader.course.roster import Person, Roster
 from grader.course.tables import Row
 

@@ -77,12 +77,12 @@ class _Branch:
                 self._diagnosed(result("blank", ZERO, sound=follows)) if follows else result("blank", ZERO, sound=False)
             )
         by_key = bool(keyed and keyed.right)
-        if not step.fault and (by_key or (clean and step.right)):
+        if not step.fault and (by_key or (clean and step.right and not (keyed and keyed.verdict))):
             return result("correct", ONE, sound=True)
-        if not step.fault and follows and step.right:
+        if not step.fault and follows and step.right and self.policy.follow_through:
             return result("follow_through", ONE - self.policy.penalty, sound=True)
         near_key = bool(keyed and keyed.verdict and keyed.verdict.slip) and (follows or not self.policy.follow_through)
-        half = by_key or near_key or (follows and (verdict.slip or step.right))
+        half = by_key or near_key or (follows and (verdict.slip or (step.right and bool(step.fault))))
         reason = step.fault or verdict.detail if follows or by_key else say("marking.nothing_follows")
         status: Status = "partial" if half else "wrong"
         message = _sentences(say(f"marking.{status}") if half or not reason else None, reason)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 
 from markupsafe import Markup, escape
 
@@ -67,7 +67,7 @@ def _boxes(
     choices = {n: [voice(shown) for _, shown in fields[n].options] for n in widths if fields[n].control == "choice"}
     heads = [*map(voice, grid.stubs), *(" / ".join(choices.get(n, [voice(grid.heads[n])])) for n in widths)]
     html += ["<thead><tr>", *(f"<th>{escape(head)}</th>" for head in heads), "</tr></thead>"] if any(heads) else []
-    for rows in groups if len(grid.stubs) > 1 else [[row for rows in groups for row in rows]]:
+    for rows in groups if len(grid.stubs) > 1 else [list(chain(*groups))]:
         html.append("<tbody>")
         for row in rows:
             outer = row.captions[:-1] if row is rows[0] else ()
