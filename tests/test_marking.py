@@ -200,3 +200,58 @@ def test_a_mistake_is_named_and_says_perhaps_where_a_slip_would_do():
     problem = {"kind": "centroid", "points": {"A": [1, 1], "B": [2, 2], "C": [6, 3]}, "ask": ["centroids"]}
     assert mistakes(problem, {"centroids": [[2, 2]]}) == {"median-centroid"}
     assert "perhaps" in marked(problem, {"centroids": [[2, 2]]})["steps"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("points", "centroids", "answer"),
+    [
+        ([5, 1, 2, 2, 4, 3], [3, 1], run(("AEF|BCD", [4, 1.67]), sse=2.67)),
+        ([0, 1, 3], [4, 2, 1], run(("|C|AB", [4, 3, 0.5]), sse=0.5)),
+    ],
+)
+def test_the_other_side_of_a_kmeans_tie_is_right(points, centroids, answer):
+    assert score({"kind": "kmeans", "points": dict(zip("ABCDEF", points)), "centroids": centroids}, answer) == 1
+
+
+@pytest.mark.parametrize("position", [0, 1])
+@pytest.mark.parametrize("extra", [("|", ["", ""]), ("A|BCDEF", [1, 7.6])])
+def test_a_blank_or_doubled_row_in_a_right_run_costs_nothing(position, extra):
+    rows = [("A|BCDEF", [1, 7.6]), ("ABC|DEF", [2, 11])]
+    assert score(UNIT_KMEANS, run(*rows[:position], extra, *rows[position:], sse=4)) == 1
+
+
+def test_an_iteration_zero_costs_nothing():
+    assert score(UNIT_KMEANS, run(("|", [1, 2]), ("A|BCDEF", [1, 7.6]), ("ABC|DEF", [2, 11]), sse=4)) == 1
+
+
+def test_one_slip_that_changes_two_numbers_costs_once():
+    points = {"A": [0, 0], "B": [3, 3], "C": [6, 9], "D": [20, 20], "E": [22, 22]}
+    answer = {"centroids": [[1.5, 1.5], [21, 21]], "sse_by_cluster": [85.5, 4], "sse": 89.5}
+    assert statuses({"kind": "centroid", "points": points, "clusters": [[*"ABC"], [*"DE"]]}, answer) == [
+        HALF,
+        FOLLOWS,
+        FOLLOWS,
+    ]
+    problem = {"kind": "silhouette", "points": dict(zip("ABCD", [0, 1, 5, 7])), "clusters": [[*"AB"], [*"CD"]]}
+    assert statuses(problem, {"scores": [0.67, 0.6, 0.56, 0.69], "mean": 0.63}) == [HALF, FOLLOWS]
+
+
+@pytest.mark.parametrize(
+    ("points", "rows"), [([[6, 7], [8, 7], [9, 8]], "BC@1.41 ABC@2.95"), ([0, 2, 12], "AB@2 ABC@12.65")]
+)
+def test_wards_height_by_any_of_its_definitions(points, rows):
+    assert score({"kind": "dendrogram", "points": dict(zip("ABC", points)), "linkage": "ward"}, merges(rows)) == 1
+
+
+def test_a_label_forgotten_in_one_merge_costs_only_there():
+    problem = LINE | {"points": dict(zip("ABCDE", [0, 1, 3, 7, 15])), "linkage": "single"}
+    assert statuses(problem, merges("AB@1 ABC@2 ABD@4 ABDE@8")) == [OK, OK, HALF, FOLLOWS]
+
+
+def test_surplus_splits_are_an_error():
+    problem, right = (
+        {"kind": "divisive", "points": dict(zip("ABCD", [0, 1, 10, 12]))},
+        [["AB, CD", 12], ["C, D", 2], ["A, B", 1]],
+    )
+    assert statuses(problem, {"splits": right}) == [OK] * 3
+    assert statuses(problem, {"splits": [*right, ["AC, BD", 99]]}) == [OK, OK, HALF]

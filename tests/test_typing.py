@@ -127,3 +127,43 @@ def test_broken_json_is_refused_with_its_cause(text, cause):
 def test_numbers_print_half_up_in_each_language():
     assert [Voice(language)(Decimal("-2.125")) for language in ("en", "es")] == ["−2.13", "−2,13"]
     assert Voice("es")(Exact((Decimal(7) / 3, Decimal("1.5")))) == "(7/3; 3/2) ≈ (2,33; 1,5)"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "ABC, D, E",
+        "ABC D E",
+        "A,B,C - D - E",
+        ["{A,B,C},{D},{E}", "", ""],
+        "((A,B),C), D, E",
+        "{{A,B,C},{D},{E}}",
+        "C1={A,B,C}; C2={D}; C3={E}",
+        "{A,B,C}{D}{E}",
+        "(0,1,3) (7) (15)",
+        {"A": "c1", "B": "C1", "C": "c1", "D": 2, "E": 3},
+    ],
+)
+def test_a_cut_in_one_line(typed):
+    points = dict(zip("ABCDE", [0, 1, 3, 7, 15]))
+    problem = {"kind": "dendrogram", "points": points, "linkage": "single", "cut": {"k": 3}, "ask": ["clusters"]}
+    assert score(problem, {"clusters": typed}) == 1
+
+
+@pytest.mark.parametrize(
+    "typed", ["D1, D2", ["D1", "D2"], {"D1": 0, "D2": 0, "D3": -1}, {"D1": "a", "D2": "a", "D3": "noise"}]
+)
+def test_one_dbscan_cluster(typed):
+    assert score(CORE | {"ask": ["clusters"]}, {"clusters": typed}) == 1
+
+
+def test_named_axes_are_read_by_name():
+    assert [score(PLANE, {"centroids": [typed]}) for typed in ("y=3.5, x=-1.5", "y=-1.5, x=3.5")] == [1, 0]
+
+
+@pytest.mark.parametrize(("typed", "expected"), [("k = 2", 1), (2.0, 1), ("k=3 or k=2", 0), ("k≠2", 0), ("−2", 0)])
+def test_a_choice_is_one_option(typed, expected):
+    clusterings = [[[*"ABCD"]], [[*"AB"], [*"CD"]], [["A"], ["B"], [*"CD"]]]
+    problem = {"kind": "elbow", "points": dict(zip("ABCD", [0, 2, 10, 11])), "clusterings": clusterings}
+    assert score(problem | {"ask": ["k"]}, {"k": typed}) == expected
+    assert score(problem | {"ask": ["sse"]}, {"sse": {"k=1": 92.75, "k = 2": "2+0.5 = 2.5", "3": 0.5}}) == 1

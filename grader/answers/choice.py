@@ -1,6 +1,6 @@
 """One option out of a few."""
 
-import unicodedata
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +12,9 @@ from grader.core.paths import Path
 
 
 def _plain(raw: object) -> str:
-    text = unicodedata.normalize("NFKD", excerpt(raw)).encode("ascii", "ignore").decode()
-    return text.lower().rpartition("=")[2].strip(" .()")
+    """Without case or accents, a leading "k =", brackets, or the ".0" of a whole number."""
+    text = excerpt(raw).lower().replace("í", "i").strip(" .()")
+    return re.sub(r"^[a-z]+ ?= ?|(?<=[0-9])[.,]0+$", "", text)
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,15 @@ from typing import Any
 from grader.algorithms.matching import best_pairing
 from grader.answers.base import AnswerType, Replays, Verdict, is_blank
 from grader.answers.fields import Field, Grid, PickQuestion, Question
-from grader.answers.labels import Labels
+from grader.answers.labels import NONE_WORDS, Labels, split_clusters
 from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import Joined, Message, in_order, say
 from grader.core.numbers import Group
 from grader.core.paths import Path
 
 Clusters = list[Group]
+_NOISE = frozenset(["-1", "noise", "ruido"])
+_LONGEST_TEXT = 40_000
 
 
 def _options(labels: Labels) -> tuple[tuple[str, str], ...]:
@@ -78,11 +80,14 @@ class Partition(AnswerType[Clusters]):
         return say("answers.hint_partition")
 
     def parse(self, raw: Any) -> Clusters | None:
+        if isinstance(raw, list) and len(filled := [item for item in raw if not is_blank(item)]) == 1:
+            several = isinstance(filled[0], str) and re.search(r"[|]|[}\]].*[{\[]", filled[0])
+            raw = filled[0] if several else raw  # the whole answer in the first box
         if isinstance(raw, dict):
             raw = self._from_table(raw)
         elif isinstance(raw, str) and not self.labels.find(raw):
-            raw = self._from_text(raw)
-        elif not isinstance(raw, list) or (self.flat_is_one and all(map(self.labels.find, raw))):
+            raw = split_clusters(raw[:_LONGEST_TEXT])
+        if not isinstance(raw, list) or (self.flat_is_one and all(map(self.labels.find, raw))):
             raw = [raw]
         if len(raw) > len(self.labels.names) + self.boxes:
             raise Unreadable(say("answers.too_many", found=excerpt(raw)))
@@ -96,15 +101,9 @@ class Partition(AnswerType[Clusters]):
             return list(table.values())
         if len(set(map(str, names))) == len(names) < len(self.labels.names):
             return list(table.values())
-        order = in_order({str(name) for name in names})
-        return [[label for label, value in table.items() if str(value) == name] for name in order]
-
-    def _from_text(self, text: str) -> list[str]:
-        groups = re.findall(r"[{\[]([^{}\[\]]*)[}\]]|\(([^()]*[^\W\d][^()]*)\)", text)
-        outside = re.sub(r"[{\[][^{}\[\]]*[}\]]|\([^()]*[^\W\d][^()]*\)|\w+ ?[=:]|\b(y|and)\b", "", text[:20_000])
-        if groups:
-            return [curly or round_ for curly, round_ in groups] + re.findall(r"\w+", outside)
-        return re.split(r"[|/\n]|;(?![^()]*\))" if "," in text or ";" not in text else r"[|/\n;]", text)
+        homes = {label: str(name).strip().lower() for label, name in table.items() if not is_blank(name)}
+        order = in_order(set(homes.values()) - NONE_WORDS - _NOISE)
+        return [[label for label, home in homes.items() if home == name] for name in order]
 
     def compare(self, given: Clusters, expected: Clusters, replays: Replays[Clusters] = tuple) -> Verdict[Clusters]:
         filled = [cluster for cluster in given if cluster]

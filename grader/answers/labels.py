@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
+from itertools import accumulate, pairwise
 
 from grader.answers.numeric import Coordinates, axis_names
 from grader.core import limits
@@ -35,7 +36,24 @@ NONE_WORDS = frozenset(
 _JOINERS = frozenset(["y", "and", "u"])
 _SEPARATORS = r"\s,;+|&/{}\[\]()∪\"'“”.\-–"
 _IN_ROUND_BRACKETS = r"\([-−0-9\s.,;/]+\)"
+_CLUSTER_NAME = re.compile(r"^\s*\w{1,12}( [0-9]+)? ?[=:]")
 _LONGEST_TEXT = 2 * limits.POINTS * limits.LABEL_LENGTH
+
+
+def split_clusters(text: str) -> list[str]:
+    """Cut text at the strongest separator that stands outside all brackets: "{A, B}, {C}", "A B | C", "AB, C"."""
+    text = text.strip()
+    depths = list(accumulate((character in "({[") - (character in ")}]") for character in text))
+    if len(text) > 2 and all(depths[:-1]) and max(depths) > 1 and text[0] in "{[":
+        return split_clusters(text[1:-1]) if max(depths) < limits.NESTING else [text]
+    outside = "".join(c if not depth and c not in ")}]" else "#" for c, depth in zip(text, depths))
+    for separator in (r"[|/;\n]|\s[-–—]\s", r",|(?<![=:])\s+(?![=:\s]|[0-9]+ ?[=:])"):
+        cuts = [(0, 0), *(match.span() for match in re.finditer(separator, outside)), (len(text), 0)]
+        pieces = [text[start:end].strip() for (_, start), (end, _) in pairwise(cuts)]
+        pieces = [piece for piece in pieces if piece and piece not in _JOINERS]
+        if len(pieces) > 1:
+            return pieces
+    return re.split(r"(?<=\})(?=\{)|(?<=\])(?=\[)|(?<=\))(?=\()", text) if max(depths, default=0) == 1 else [text]
 
 
 class Labels:
@@ -101,7 +119,8 @@ class Labels:
         return frozenset().union(*(self.group(item, nested=True) for item in items))
 
     def _from_text(self, text: str) -> Group:
-        if text.strip().lower() in NONE_WORDS:
+        text = _CLUSTER_NAME.sub("", text)
+        if text.strip(" .").lower() in NONE_WORDS:
             return frozenset()
         if len(text) > _LONGEST_TEXT:
             raise self._unknown(text)

@@ -18,6 +18,8 @@ from grader.core.paths import Path
 MISSING = Decimal("-1e40")
 _LAST_PLACE_MARGIN = Decimal("0.49")
 _SPREAD_MARGIN = Decimal("0.25")  # covers those who round some terms and not others
+_NAMED = re.compile(r"\s*\w+\s*=")
+_PERCENTAGE = re.compile(r"\( *[0-9.,]+ ?% *\)$")  # Weka prints one after each size
 _BRACKETS = re.compile(r"(?:\w+ ?= ?)?[(\[{<](.*)[)\]}>]", re.DOTALL)
 
 
@@ -41,7 +43,7 @@ class Number(AnswerType[Decimal]):
             return self.require(raw[0]) if raw else None
         if isinstance(raw, list):
             raise Unreadable(say("answers.one_number", found=excerpt(raw)))
-        return parse_number(raw)
+        return parse_number(_PERCENTAGE.sub("", raw.strip()) if isinstance(raw, str) and self.whole else raw)
 
     def bounds(self, values: Sequence[Decimal]) -> tuple[Decimal, Decimal]:
         """The range of answers that these exact and replayed values justify."""
@@ -124,13 +126,16 @@ class Coordinates(AnswerType[Point]):
 
     def parse(self, raw: Any) -> Point | None:
         count = len(self.axes)
+        if isinstance(raw, str):
+            raw = split_numbers(raw, count)
+        if isinstance(raw, list) and count > 1 and all(isinstance(item, str) and _NAMED.match(item) for item in raw):
+            pairs = dict(item.split("=", 1) for item in raw)  # "y = 4, x = 3"
+            raw = pairs if {name.strip().lower() for name in pairs} == set(self.axes) else raw
         if isinstance(raw, dict):
             named = {key.strip().lower(): value for key, value in raw.items()}
             if sorted(named) != sorted(axis.lower() for axis in self.axes) or len(named) != len(raw):
                 raise Unreadable(say("answers.number_count", found=excerpt(raw), count=count))
             raw = [named[axis.lower()] for axis in self.axes]
-        elif isinstance(raw, str):
-            raw = split_numbers(raw, count)
         elif not isinstance(raw, list):
             raw = [raw]
         elif not raw:

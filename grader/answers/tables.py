@@ -129,7 +129,11 @@ class PerLabel(AnswerType[dict[str, T]]):
         for typed, item in self._pairs(raw):
             if (value := self.item.require(item)) is None:
                 continue
-            label = self.labels.find(typed) or self.labels.at(typed)
+            label = (
+                self.labels.find(typed)
+                or self.labels.find(typed.removeprefix(f"{self.stub}").lstrip(" ="))
+                or self.labels.at(typed)
+            )
             if label is None:
                 example = list(self.labels.names[:3])
                 raise Unreadable(say("answers.unknown_label", found=excerpt(typed), example=example))
@@ -140,7 +144,10 @@ class PerLabel(AnswerType[dict[str, T]]):
     def _pairs(self, raw: Any) -> Sequence[tuple[str, object]]:
         names = self.labels.names
         if isinstance(raw, str) and len(raw) < limits.POINTS * limits.LABEL_LENGTH:
-            pieces = [re.split("[:=]", piece, maxsplit=1) for piece in re.split(r"[;\n]|,\s|,(?=[^\W\d])", raw)]
+            pieces = [
+                re.split("[:=]", piece, maxsplit=1)
+                for piece in re.split(r"[;\n]|,\s|,(?=[^\W\d])", raw.strip(" ;,.\n"))
+            ]
             if all(len(piece) == 2 for piece in pieces):
                 return [(label, value) for label, value in pieces]
             raw = split_numbers(raw, len(names))

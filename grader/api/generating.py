@@ -14,7 +14,7 @@ from grader.core.models import not_allowed
 from grader.core.parallel import Progress, Workers
 from grader.course.assignment import Plan, load_plan
 from grader.course.issuing import Intent, draw_problem, issue
-from grader.course.manifest import Folder, Manifest, Sheet, save_record
+from grader.course.manifest import Folder, Manifest, Problems, Sheet, save_record
 from grader.course.overrides import create_overrides
 from grader.course.roster import Person, load_roster
 from grader.render import printing
@@ -45,6 +45,7 @@ def generate(
     summary = Summary(plan.language, folder.root)
     with speaking(plan.language):
         people = _people(plan, roster, count, columns, summary)
+        _sample_problems(plan, source)
         with folder.locked():
             old = folder.load() if folder.manifest.exists() else None
             if not (old or people) or (old and people and old.anonymous != bool(count)):
@@ -87,6 +88,12 @@ def _people(
     summary.done += found.left_out
     summary.attention += found.doubts
     return found.people
+
+
+def _sample_problems(plan: Plan, source: Path) -> Problems:
+    """Problems that no student gets. Drawing them is also what shows that the settings can be met."""
+    with about(source):
+        return {each.id: draw_problem(each, "preview", plan.seed, each.id).stored() for each in plan.exercises}
 
 
 def _relative(path: Path, start: Path) -> str:
@@ -143,10 +150,7 @@ def preview(assignment: Location, *, out: Location | None = None) -> Summary:
     plan, target = load_plan(source), Path(out) if out else OUTPUT / f"{source.stem}-preview"
     summary = Summary(plan.language, target)
     with speaking(plan.language):
-        problems = {
-            exercise.id: draw_problem(exercise, "preview", plan.seed, exercise.id).stored()
-            for exercise in plan.exercises
-        }
+        problems = _sample_problems(plan, source)
         name = plan.voice.say("workflows.sample_student")
         sheet = Sheet(student="000", name=name, sheet="SAMP-LE00", folder="sample", problems=problems)
         written, warnings = printing.write_preview(SheetDocuments(plan, sheet), target, _printable(True, summary))

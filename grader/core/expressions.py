@@ -22,6 +22,7 @@ _MIXED = re.compile(r"(-?)([0-9]+) +([0-9]+/[0-9]+)")
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _THOUSANDS = re.compile(r"([1-9][0-9]{0,2}([.,])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,']([0-9]+))?")
 _LARGEST_POWER = 9
+_ROUNDED_TERMS = 4
 
 
 class MaybeThousands(Decimal):
@@ -47,14 +48,16 @@ def _parse_text(raw: str) -> Decimal:
     if len(text) > limits.EXPRESSION_LENGTH:
         raise Unreadable(say("input.long_number", limit=limits.EXPRESSION_LENGTH))
     sides = [side.strip() for side in _ROOT.sub("√", text).split("=")]
-    if len(sides) > 1 and re.fullmatch(r"([a-z]\w*)?", sides[0]):  # "SSE = 4", "≈ 7.6"
+    if len(sides) > 1 and re.fullmatch(r"([^\W\d]\w*)?", sides[0]):  # "SSE = 4", "≈ 7.6"
         del sides[0]
     if len(sides) == 1 and _MAYBE_THOUSANDS.fullmatch(sides[0]):
         return MaybeThousands(sides[0].replace(",", "."))
     first, *others = (_Reader(side).whole() for side in sides)
-    for other in others:  # each later side must be the first one, rounded
-        if abs(other - first) >= Decimal(1).scaleb(max(int(other.as_tuple().exponent), -limits.DECIMALS)):
+    for other in others:  # each later side must be the one before, give or take the rounding of its terms
+        last_place = Decimal(1).scaleb(max(int(other.as_tuple().exponent), -limits.DECIMALS))
+        if abs(other - first) >= last_place * (1 if last_place >= 1 else _ROUNDED_TERMS):
             raise Unreadable(say("input.two_values", found=excerpt(raw)))
+        first = first if abs(other - first) < last_place else other
     return first
 
 

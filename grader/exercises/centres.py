@@ -1,16 +1,18 @@
 """What the kinds built on centroids share: their misconceptions and their tables of working."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 from grader.algorithms import kmeans
 from grader.algorithms.geometry import Metric, Points, distance, mean, squared
 from grader.algorithms.kmeans import Iteration, Rules
+from grader.answers.base import Verdict
 from grader.core.blocks import Beside, Block, Table, Text
 from grader.core.messages import Exact, Joined, abridged, in_order, say
 from grader.core.numbers import Arithmetic, Group, Point, least, rounded, total, unit
-from grader.exercises.givens import plot, shortened
+from grader.exercises.givens import DETAILED, plot, shortened
 from grader.exercises.steps import Misconception, Step, Work
 
 _TERMS_SHOWN = 8
@@ -52,6 +54,24 @@ def unrounded(state: Iteration, decimals: int) -> Iteration:
 
     pairs = zip(state.clusters, state.centroids)
     return Iteration(state.clusters, [tuple(restore(x, len(group)) for x in point) for group, point in pairs])
+
+
+def judge_means(
+    points: Points, clusters: Sequence[Group], step: Step[list[Point]], given: list[Point]
+) -> Verdict[list[Point]]:
+    """A point left out of one mean, or one size miscounted, moves every coordinate and is still one slip."""
+    verdict = step.compare(given)
+    wrong = [n for n, (own, right) in enumerate(zip(verdict.carry, step.value)) if own != right]
+    if verdict.errors < 2 or len(wrong) != 1 or not 1 < len(cluster := clusters[wrong[0]]) <= DETAILED:
+        return verdict
+    size, sums = len(cluster), [total(column) for column in zip(*(points[label] for label in cluster))]
+    slips = [(sums, size - 1), (sums, size + 1)]
+    slips += [([s - x for s, x in zip(sums, points[label])], count) for label in cluster for count in (size - 1, size)]
+    for numerators, count in slips:
+        slipped = [tuple(s / count for s in numerators) if n == wrong[0] else c for n, c in enumerate(step.value)]
+        if not step.type.compare(given, slipped).errors:
+            return replace(verdict, errors=1, right=max(verdict.right, 1), carry=slipped)
+    return verdict
 
 
 def distances_beside_plot(

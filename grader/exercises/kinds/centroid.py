@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from random import Random
 from typing import Annotated, Any, Literal
 
@@ -71,7 +71,12 @@ class Centroid(PointsProblem):
         rules = work.under(Rules())
         right = self._centres(rules)
         working = [Text(say("centres.how_mean")), centres.means_table(self.points, right)]
-        centroids = work.step("centroids", right.centroids, working=lambda: working)
+        centroids = work.step(
+            "centroids",
+            right.centroids,
+            judge=partial(centres.judge_means, self.points, self.groups),
+            working=lambda: working,
+        )
         state = Iteration(self.groups, work.take(centroids))
         self._sums(work, rules, state, centroids)
         if self.median:

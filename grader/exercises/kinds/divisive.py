@@ -98,6 +98,9 @@ class Divisive(Hierarchy):
             left, right = parts if usable and len(parts) == 2 else step.value["parts"]
             tree.insert(0, Join(left, right, split["height"]))
             waiting = [each for each in (*waiting, left, right) if each != cluster and len(each) > 1]
+        written = [step.given for step in work.steps]
+        if work.following and any(row not in written for row in pending.values()):
+            work.steps[-1].fault = say("divisive.extra_row")
         self.cut_step(work, tree, list(work.steps))
 
     def _split_step(

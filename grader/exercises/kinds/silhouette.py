@@ -1,6 +1,7 @@
 """The silhouette of each object and their mean; optionally, choosing between two clusterings by it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from random import Random
 from typing import Annotated, Any, Literal
@@ -9,6 +10,7 @@ from pydantic import Field, model_validator
 
 from grader.algorithms.geometry import Metric
 from grader.algorithms.silhouette import Rules, widths
+from grader.answers.base import Verdict
 from grader.answers.choice import Choice
 from grader.answers.numeric import MISSING, Number
 from grader.answers.tables import PerLabel
@@ -31,6 +33,16 @@ from grader.exercises.steps import Misconception, Part, Step, Work
 
 Clustering = Annotated[GivenClusters, Field(min_length=2)]
 _CLEARLY_BETTER = Decimal("0.08")
+
+
+def _judge_scores(step: Step[dict[str, Decimal]], given: dict[str, Decimal]) -> Verdict[dict[str, Decimal]]:
+    """One wrong distance spoils the scores of both its objects, and is one slip."""
+    verdict = step.compare(given)
+    return (
+        replace(verdict, errors=1)
+        if verdict.errors == 2 <= verdict.right and len(given) == len(step.value)
+        else verdict
+    )
 
 
 class Silhouette(DistanceProblem):
@@ -101,7 +113,7 @@ class Silhouette(DistanceProblem):
             matrix = [self.matrix_table()] if self.points and not prefix and len(rows) <= DETAILED else []
             return [Text(say("silhouette.how")), *matrix, Table(["", "a", "b", "s"], shortened(rows), (2.5, 4.5))]
 
-        each = work.step(f"{prefix}scores", scores(EXACT), replay=scores, working=working)
+        each = work.step(f"{prefix}scores", scores(EXACT), replay=scores, judge=_judge_scores, working=working)
         own = work.take(each)
 
         def mean(way: Arithmetic) -> Decimal:

@@ -41,7 +41,7 @@ class Dendrogram(Hierarchy):
     def make_parts(self) -> dict[str, Part]:
         if self.read_tree:
             return self.cut_part()
-        number = Number(self.precision, fractions=False, drift=10)
+        number = Number(self.precision, fractions=False, drift=40 if self.linkage in GEOMETRIC else 10)
         merge = Record(
             {"members": (say("dendrogram.members"), LabelSet(self.names)), "height": (say("hierarchy.height"), number)}
         )

@@ -67,7 +67,15 @@ class Pending:
         ):
             return Pick(expected)  # a skipped row
         self.out_of_order |= bool(found)
+        if not pair and first.members < expected.members and len(expected.members - first.members) == 1:
+            self._restore(first, expected.members)
         return self._take(Pick(expected, first, say("dendrogram.not_closest") if pair else None))
+
+    def _restore(self, slip: Row, members: Group) -> None:
+        """A label that one row forgot is missing from the rows built on it too, and costs only there."""
+        for n, row in enumerate(self.rows):
+            if isinstance(row.given, dict) and row.members > slip.members:
+                self.rows[n] = Row(row.index, row.given | {"members": row.members | members})
 
     def _take(self, pick: Pick) -> Pick:
         self.rows = [row for row in self.rows if row is not pick.row]

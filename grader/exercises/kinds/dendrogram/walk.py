@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Literal, cast
 
-from grader.algorithms import geometry
+from grader.algorithms import geometry, kmeans
 from grader.algorithms.linkage import Agglomeration, Linkage
 from grader.answers.base import Verdict
 from grader.answers.numeric import Number
 from grader.answers.tables import Rows
 from grader.core.blocks import Block, Join, Line, Text
 from grader.core.messages import abridged, in_order, say
-from grader.core.numbers import ZERO, Arithmetic, Group, hand_arithmetics, unit
+from grader.core.numbers import EXACT, ZERO, Arithmetic, Group, hand_arithmetics, unit
+from grader.exercises import centres
 from grader.exercises.givens import triangle
 from grader.exercises.kinds.dendrogram.rows import Pending, Pick, Row
 from grader.exercises.steps import Step, Work
@@ -81,12 +82,8 @@ class Walk:
 
     def _replayed_gap(self, join: Join, way: Arithmetic) -> Decimal:
         points, linkage = self.problem.points, self.rules.linkage
-        if way.roots and points and linkage in ("centroid", "ward"):  # straight from the rounded centroids
-            a, b = (
-                tuple(map(way.inputs, geometry.mean([points[x] for x in side]))) for side in (join.left, join.right)
-            )
-            weight = Decimal(2 * len(join.left) * len(join.right)) / len(join.members) if linkage == "ward" else 1
-            return (way.terms(Decimal(weight)) * geometry.squared(a, b, way)).sqrt()
+        if points and linkage in ("centroid", "ward") and (way.roots or way.squares is not EXACT.squares):
+            return _from_points(points, join, linkage, way)
         cuts = way.inputs, way.terms  # all that tells one replay from another here
         if cuts not in self.replays:
             self.replays[cuts] = Agglomeration(self.problem.matrix, linkage, way)
@@ -206,6 +203,21 @@ class Walk:
         names = {"new": _short_name(join.members), "other": _short_name(other)}
         sizes = {"a": len(join.left), "b": len(join.right), "n": len(join.members)}
         return Line(say(f"dendrogram.sample_{rule}", one=one, two=two, value=new, **names, **sizes))
+
+
+def _from_points(points: geometry.Points, join: Join, linkage: Linkage, way: Arithmetic) -> Decimal:
+    """A centroid or Ward distance by one of its definitions, in place of the update formula."""
+    sides = centres.about_means(points, [join.left, join.right])
+    if linkage == "ward" and not way.roots:
+        merged, apart = (
+            kmeans.sse(points, s, kmeans.Rules(), way) for s in (centres.about_means(points, [join.members]), sides)
+        )
+        return max(2 * (merged - apart), ZERO).sqrt()
+    a, b = (tuple(map(way.inputs, centroid)) for centroid in sides.centroids)
+    weight = Decimal(2 * len(join.left) * len(join.right)) / len(join.members) if linkage == "ward" else Decimal(1)
+    if way.squares is EXACT.squares:
+        return way.terms(way.terms(weight).sqrt()) * way.terms(geometry.distance(a, b))
+    return (way.terms(weight) * geometry.squared(a, b, way)).sqrt()
 
 
 def _short_name(cluster: Group) -> str:

@@ -2,25 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from grader.algorithms import kmeans
-from grader.algorithms.geometry import distance, other_metric
+from grader.algorithms.geometry import distance
 from grader.algorithms.kmeans import Iteration
 from grader.answers.base import Verdict
 from grader.answers.groups import Clusters
-from grader.answers.tables import Rows
 from grader.core import limits
 from grader.core.blocks import Block, Line, Text
 from grader.core.messages import say
 from grader.core.numbers import EXACT, Arithmetic, Point, hand_arithmetics, unit
 from grader.exercises import centres
+from grader.exercises.kinds.kmeans.rows import Row, RowReader, has
 from grader.exercises.steps import Step, Work
 
 if TYPE_CHECKING:
     from grader.exercises.kinds.kmeans.problem import KMeans
 
-Row = dict[str, Any]  # each column's value, None if blank, or Unreadable
 _ROUNDING_REACH = 5  # units in the last decimal within which rounding could swap two distances
 
 
@@ -34,15 +33,11 @@ class Walk:
     def __init__(self, problem: "KMeans", work: Work) -> None:
         self.problem, self.work, self.points = problem, work, problem.points
         self.rules = work.under(problem.rules)
-        record = cast(Rows, problem.parts["iterations"].shape).record
-        self.types = {key: kind for key, (_, kind) in record.columns.items()}
-        self.blank: Row = dict.fromkeys(self.types)
-
-        def read(rows: list[object]) -> list[Row]:
-            split = map(record.split, rows)
-            return self._align([{key: self.types[key].read(raw) for key, raw in row.items()} for row in split])
-
-        self.rows = work.rows("iterations", read)
+        reader = RowReader(problem)
+        self.types, self.blank, self._same = reader.types, reader.blank, reader.same
+        start = work.given("start") if "start" in problem.parts else None
+        started_right = not isinstance(start, list) or reader.same("centroids", {"centroids": start}, problem.start)
+        self.rows = work.rows("iterations", lambda raw: reader.read(raw, started_right=started_right))
 
     def run(self) -> None:
         state = self._start()
@@ -50,7 +45,7 @@ class Walk:
         for index in range(self.rules.max_iterations - self.problem.shown):
             row = self.rows[index] if index < len(self.rows) else self.blank
             groups = kmeans.nearest(self.points, state.centroids, self.rules.metric)
-            clusters = kmeans.break_ties(groups, kmeans.first if _has(row, "clusters") else self.work.choose)
+            clusters = kmeans.break_ties(groups, kmeans.first if has(row, "clusters") else self.work.choose)
             if index and self._is_over(state, index, groups, clusters):
                 break
             state = self._iterate(state, index, row, groups, clusters)
@@ -58,37 +53,6 @@ class Walk:
             if row != self.blank and not (verdict and verdict.hollow):
                 written = state
         self._conclude(written if written and self.work.following and not state.steps[0].verdict else state)
-
-    def _same(self, key: str, row: Row, value: object) -> bool:
-        return _has(row, key) and not self.types[key].compare(row[key], value).errors
-
-    def _align(self, rows: list[Row]) -> list[Row]:
-        """Leave out an "iteration 0" and copies of the iterations shown, and make room for skipped ones."""
-        if not rows:
-            return rows
-        trace, shown = self.problem.trace, self.problem.shown
-        if not _has(rows[0], "clusters") and len(rows) > 1 and self._same("clusters", rows[1], trace[0].clusters):
-            rows = rows[1:] if not self._same("centroids", rows[0], trace[0].centroids) else rows
-        for iteration in trace[:shown]:
-            rows = rows[1:] if len(rows) > 1 and self._same("clusters", rows[0], iteration.clusters) else rows
-        aligned: list[Row] = []
-        for row in rows:
-            done = shown + len(aligned)
-            on_track = not aligned or (
-                done <= len(trace) and self._same("centroids", aligned[-1], trace[done - 1].centroids)
-            )
-            aligned += [self.blank] * (self._skipped(row, done) if on_track else 0) + [row]
-        return aligned
-
-    def _skipped(self, row: Row, done: int) -> int:
-        """How many iterations a row leaps over, if it is a later one and no slip or wrong metric would give it."""
-        trace = self.problem.trace
-        leap = next((n for n, each in enumerate(trace[done:]) if self._same("clusters", row, each.clusters)), 0)
-        if not leap or self.types["clusters"].compare(row["clusters"], trace[done].clusters).errors < 2:
-            return 0
-        old = trace[done - 1].centroids if done else self.problem.start
-        rival = kmeans.break_ties(kmeans.nearest(self.points, old, other_metric(self.problem.metric)))
-        return 0 if self._same("clusters", row, rival) else leap
 
     def _start(self) -> State:
         problem = self.problem
@@ -122,8 +86,8 @@ class Walk:
 
         def confirms(row: Row) -> bool:
             centroids = self._same("centroids", row, state.centroids) or self._same("centroids", row, means)
-            return (not _has(row, "clusters") or self._same("clusters", row, state.clusters)) and (
-                not _has(row, "centroids") or centroids
+            return (not has(row, "clusters") or self._same("clusters", row, state.clusters)) and (
+                not has(row, "centroids") or centroids
             )
 
         if not all(map(confirms, self.rows[index:])):
@@ -158,7 +122,7 @@ class Walk:
             old if self.rules.lists_old_centroids else means,
             needs=[assigning],
             working=lambda: self._centroid_working(Iteration(clusters, means), index),
-            judge=lambda step, given: self._judge_centroids(step, given, old),
+            judge=lambda step, given: self._judge_centroids(step, given, clusters, old),
         )
         centroids = self.work.take(moving)
         state = State(clusters, means if self.rules.lists_old_centroids else centroids, old, [assigning, moving])
@@ -169,8 +133,10 @@ class Walk:
     def _judge_clusters(self, step: Step[Clusters], given: Clusters, before: State, index: int) -> Verdict[Clusters]:
         verdict = step.type.compare(given, step.value, lambda: self._allowed(before.centroids))
         if not verdict.errors:
-            return verdict
-        later = [row["clusters"] for row in self.rows[index:] if _has(row, "clusters")]
+            # A tie can decide which centroid is left empty, and only the student's own order shows their choice.
+            as_numbered = step.tie and len(given) == len(step.value) and self._is_stable(given, before.centroids)
+            return replace(verdict, carry=given) if as_numbered else verdict
+        later = [row["clusters"] for row in self.rows[index:] if has(row, "clusters")]
         if all(sum(map(bool, clusters)) < 2 for clusters in later):
             return replace(verdict, right=0, hollow=True)
         if index and self._same("clusters", self.rows[index - 1], given):
@@ -178,9 +144,10 @@ class Walk:
             return replace(verdict, hollow=True)
         return verdict
 
-    @staticmethod
-    def _judge_centroids(step: Step[list[Point]], given: list[Point], old: list[Point]) -> Verdict[list[Point]]:
-        verdict = step.compare(given)
+    def _judge_centroids(
+        self, step: Step[list[Point]], given: list[Point], clusters: Clusters, old: list[Point]
+    ) -> Verdict[list[Point]]:
+        verdict = centres.judge_means(self.points, clusters, step, given)
         unmoved = verdict.errors > 1 and not step.type.compare(given, old).errors
         return replace(verdict, hollow=unmoved)
 
@@ -243,7 +210,3 @@ class Walk:
         again = kmeans.break_ties(kmeans.nearest(self.points, state.centroids, self.rules.metric))
         shown = again == state.clusters and not self.problem.max_iterations
         return self._pass_working("kmeans.how_confirm", state.centroids, again) if shown else []
-
-
-def _has(row: Row, key: str) -> bool:
-    return isinstance(row[key], list)

@@ -1,0 +1,73 @@
+"""Lining a student's rows up with the iterations that they answer."""
+
+from typing import TYPE_CHECKING, Any, cast
+
+from grader.algorithms import kmeans
+from grader.algorithms.geometry import other_metric
+from grader.answers.tables import Rows
+
+if TYPE_CHECKING:
+    from grader.exercises.kinds.kmeans.problem import KMeans
+
+Row = dict[str, Any]  # each column's value, None if blank, or Unreadable
+
+
+def has(row: Row, key: str) -> bool:
+    return isinstance(row[key], list)
+
+
+class RowReader:
+    def __init__(self, problem: "KMeans") -> None:
+        self.problem, self.record = problem, cast(Rows, problem.parts["iterations"].shape).record
+        self.types = {key: kind for key, (_, kind) in self.record.columns.items()}
+        self.blank: Row = dict.fromkeys(self.types)
+
+    def same(self, key: str, row: Row, value: object) -> bool:
+        return has(row, key) and not self.types[key].compare(row[key], value).errors
+
+    def read(self, raw: list[object], *, started_right: bool) -> list[Row]:
+        """Leave out rows that are no iteration, and make room for iterations that were skipped."""
+        split = map(self.record.split, raw)
+        rows = [{key: self.types[key].read(value) for key, value in row.items()} for row in split]
+        trace, shown = self.problem.trace if rows else [], self.problem.shown
+        opens_at_zero = (
+            len(rows) > 1 and not has(rows[0], "clusters") and self.same("centroids", rows[0], self.problem.start)
+        )
+        rows = rows[opens_at_zero:]
+        for iteration in trace[:shown]:  # copied from the sheet
+            rows = rows[1:] if len(rows) > 1 and self.same("clusters", rows[0], iteration.clusters) else rows
+        aligned: list[Row] = []
+        for row, after in zip(rows, [*rows[1:], None]):
+            done = shown + len(aligned)
+            if after and (
+                (row == after != rows[-1] and row != self.blank) or (row == self.blank and self._is_gap(after, done))
+            ):
+                continue
+            on_track = (
+                done <= len(trace) and self.same("centroids", aligned[-1], trace[done - 1].centroids)
+                if aligned
+                else started_right
+            )
+            aligned += [self.blank] * (self._skipped(row, done) if on_track else 0) + [row]
+        return aligned
+
+    def _is_gap(self, after: Row, done: int) -> bool:
+        """Whether a blank row is only space left on the form, because the row after it is the one that is due."""
+        due = self.problem.trace[done : done + 1]
+        return after == self.blank or not due or self.same("clusters", after, due[0].clusters)
+
+    def _skipped(self, row: Row, done: int) -> int:
+        """How many iterations a row leaps over, if it is a later one that no tie, slip or wrong metric would give."""
+        problem, trace = self.problem, self.problem.trace
+        leap = next((n for n, each in enumerate(trace[done:]) if self.same("clusters", row, each.clusters)), 0)
+        if not leap:
+            return 0
+        old = trace[done - 1].centroids if done else problem.start
+        for metric, slips in ((problem.metric, 1), (other_metric(problem.metric), 0)):
+            groups = kmeans.nearest(problem.points, old, metric)
+            if (
+                self.types["clusters"].compare(row["clusters"], kmeans.break_ties(groups), [groups].copy).errors
+                <= slips
+            ):
+                return 0
+        return leap

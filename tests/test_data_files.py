@@ -1,0 +1,154 @@
+"""The instructor's own problems, and mistakes in them and in assignments."""
+
+import json
+
+import openpyxl
+import pytest
+
+from grader import api
+from grader.core.errors import GraderError
+from tests.helpers import UNIT_MATRIX, UNIT_TRIANGLE, Course, grader, pdf_text, snapshot, write
+
+TREE = {"kind": "dendrogram", "linkage": "single"}
+POINTS = {"A": [1, 2.5], "B": [3, 4], "C": [6.5, 0]}
+NUMBERED = dict(zip("123", POINTS.values()))
+
+
+def load(text, name="data.csv", **keys):
+    return api.load_problem(write(name, text), TREE | keys)
+
+
+@pytest.mark.parametrize(
+    ("text", "points"),
+    [
+        ("name,x,y\nA,1,2.5\nB,3,4\nC,6.5,0", POINTS),
+        ("Mis datos;;\r\n;;\r\nPunto;X;Y\r\nA;1;2,5\r\nB;3;4\r\n;;\r\nC;6,5;0\r\n".encode("cp1252"), POINTS),
+        ("A\t1\t2.5\nB\t3\t4\nC\t6.5\t0".encode("utf-16"), POINTS),
+        ("x,y,name\n1,2.5,A\n3,4,B\n6.5,0,C", POINTS),
+        ("name,2019,2020\nA,1,2.5\nB,3,4\nC,6.5,0", POINTS),
+        ("x,y,class\n1,2.5,red\n3,4,red\n6.5,0,blue", NUMBERED),
+        ("Alumno,x,y\n1,1,2.5\n2,3,4\n3,6.5,0", NUMBERED),
+        ("1 2,5\n3 4\n6,5 0,0", NUMBERED),
+        ("x\n1,5\n2,5\n7,25", {"1": [1.5], "2": [2.5], "3": [7.25]}),
+    ],
+)
+def test_points(text, points):
+    assert load(text).stored()["points"] == points
+
+
+def test_arff_and_xlsx():
+    header = "% lab\n@RELATION r\n@attribute 'a b' REAL\n@attribute c string\n@attribute d numeric\n@data\n"
+    assert load(header + '1,"x, y",2.5 % one\n\n3,z,4\n6.5,z,0', "data.arff").stored()["points"] == NUMBERED
+    book = openpyxl.Workbook()
+    for row in (["id", "x", "y"], *([label, *point] for label, point in POINTS.items())):
+        book.active.append(row)
+    book.save("data.xlsx")
+    assert api.load_problem("data.xlsx", TREE).stored()["points"] == POINTS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",A,B,C\nA,0,1,9\nB,1,0,2\nC,9,2,0",
+        ";A;B\nB;1,0\nC;9;2",
+        "A,B,C\nA,0\nB,1,0\nC,9,2,0",
+        ",A,B,C\nA,-,,\nB,1,-,\nC,9,2,-",
+        ",B,C\nA,1,9\nB,,2",
+        ",A,B,C\nA,,1,9\nB,,,2\nC,,,",
+        "A,B,C\n0,1,9\n1,0,2\n9,2,0",
+        "A,0,1,9\nB,1,0,2\nC,9,2,0",
+        "| | A | B |\n|---|---|---|\n| B | 1 | |\n| C | 9 | 2 |",
+    ],
+)
+def test_a_matrix_in_any_shape_even_against_the_triangle_inequality(text):
+    merges = [{"members": ["A", "B"], "height": 1}, {"members": ["A", "B", "C"], "height": 9}]
+    assert api.solve(load(text, linkage="complete")).answer == {"merges": merges}
+
+
+@pytest.mark.parametrize("text", ["-,1,9\n1,-,2\n9,2,-", ",1,2,3\n1,0,1,9\n2,1,0,2\n3,9,2,0"])
+def test_a_matrix_with_numbers_for_labels(text):
+    assert api.solve(load(text)).answer["merges"][-1] == {"members": ["1", "2", "3"], "height": 2}
+
+
+def test_the_units_matrix_from_the_command_line_and_in_an_assignment():
+    rows = [
+        f"D{n};" + ";".join(f"{gap:.4f}".replace(".", ",") for gap in row) for n, row in enumerate(UNIT_TRIANGLE, 2)
+    ]
+    write("unit.csv", "\n".join([";D1;D2;D3;D4;D5;D6", *rows]))
+    expected = api.solve(UNIT_MATRIX | {"linkage": "average", "cut": {"k": 2}}).answer
+    solved = grader("solve", "unit.csv", "--kind", "dendrogram", "--linkage", "average", "--cut-k", 2, "--json")
+    assert json.loads(solved.stdout) == expected
+    course = Course('[[exercise]]\nkind = "dendrogram"\nproblem = "unit.csv"\nlinkage = "average"\ncut = {k = 2}')
+    assert course.key("001")["answers"]["q1"] == course.key("002")["answers"]["q1"] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (",A,B,C\nA,0,1,9\nB,1,0,2\nC,9,3,0", "row B, column C has 2"),
+        (",A,B,C,D\nB,1\nC,9\nD,1,2,3", "row B, column C is missing"),
+        (",A,B\nB,1\nC,9,2,7", "row C has 3 cells"),
+        ("p;x;y\nA;1;20%\nB;3;40%", "row 2, column y"),
+        ('p,xy\nA,"(1,2)"\nB,"(3,4)"', "no numbers"),
+        ("p,x,day\nA,1,2024-01-05\nB,3,2024-01-06", "column day"),
+        ("p,x,y\nA,1,2\nB,3,4\nC,?,?", "row 4, column x"),
+        ("p;x\nA;1.234\nB;2,5", "thousands"),
+        ("p,x\nA,1\nA,2", "twice"),
+        ("\n".join(map(str, range(600))), "500 points"),
+    ],
+)
+def test_a_doubtful_table_is_refused_naming_the_cell(text, cause):
+    with pytest.raises(GraderError, match=f"data.csv: .*{cause}"):
+        load(text)
+
+
+@pytest.mark.parametrize(
+    "options", [["kmeans", "--k", 4], ["dendrogram", "--linkage", "ward"], ["dbscan", "--eps", 9, "--min-pts", 4]]
+)
+def test_200_points_solve_with_short_working(options):
+    write("many.csv", "\n".join(f"{n * 37 % 101}.{n % 7},{n * n % 89}" for n in range(200)))
+    grader("solve", "many.csv", "--kind", *options, "--pdf", "solution.pdf")
+    text = pdf_text("solution.pdf")
+    assert "Final answers" in text and text.count("\f") < 25
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ('seed = 1\n[[exercise]]\nkind = "kmeans"\nk = 9', ["exercise 1", "k:", "“9”", "5 at most"]),
+        ('seed = 1\n[[exercise]]\nkind = "kmean"', ["kind", "“kmean”", "dbscan"]),
+        (
+            'seed = 1\n[[exercise]]\nkind = "dendrogram"\nlinkage = "median"',
+            ["linkage", "“median”", "single, complete"],
+        ),
+        ('seed = 1\n[[exercise]]\nkind = "dbscan"\nminpts = 3', ["“minpts”", "Did you mean “min_pts”"]),
+        ('seed = 1\n[[exercise]]\nkind = "dendrogram"\ncut = {k = 0}', ["cut", "“0”"]),
+        ('seed = 1\n[[exercise]]\nkind = "kmeans"\nask = ["area"]', ["ask", "“area”", "iterations, sse"]),
+        ('seed = 1\n[[exercise]]\nkind = "kmeans"\nmarks = 2,5', ["line 4", "marks = 2,5"]),
+        ('seed = 1\n[[exercise]]\nkind = "kmeans"\nproblem = "gone.json"', ["gone.json", "no such file"]),
+        ('[[exercise]]\nkind = "kmeans"', ["seed", "required"]),
+        ('seed = 1\nlanguage = "es"\npaper = "a5"\n[[exercise]]\nkind = "kmeans"', ["se encontró «a5»", "a4, letter"]),
+        ('seed = 1\n[wording]\nkmeans.task = "{secret}"\n[[exercise]]\nkind = "kmeans"', ["kmeans.task", "{k}"]),
+    ],
+)
+def test_a_mistake_in_an_assignment_is_named_and_nothing_is_written(text, parts):
+    said = grader("generate", write("hw.toml", text), "--count", 2, status=2).stderr
+    assert [part for part in parts if part not in said] == []
+    assert "hw.toml" in said
+    assert list(map(str, snapshot("."))) == ["hw.toml"]
+
+
+@pytest.mark.parametrize(
+    ("problem", "cause"),
+    [
+        ({"kind": "kmeans", "points": {"A": [1, 2], "B": [1]}, "k": 1}, "B: found 1 coordinate"),
+        ({"kind": "kmeans", "points": {"A": [1], "B": ["x"]}, "k": 1}, "points.B.1: “x” is not a number"),
+        ({"kind": "centroid", "points": {"A": 1, "B": 2}, "clusters": [["A"]]}, "“B” must be in exactly one"),
+        ({"kind": "dendrogram", "points": {"A": 1, "B": 2}}, "linkage: this key is required"),
+        ({"kind": "dbscan", "points": {"A": 1}, "eps": -1, "min_pts": 2}, "eps: found “-1”; allowed: more than 0"),
+        ([1, 2], "allowed: a table"),
+    ],
+)
+def test_a_mistake_in_a_problem_is_named(problem, cause):
+    said = grader("solve", write("p.json", problem), status=2).stderr
+    assert "p.json" in said and cause in said

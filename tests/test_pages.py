@@ -1,0 +1,75 @@
+"""The offline pages, in Chromium."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from grader import api
+from tests import platforms
+from tests.helpers import FOUR, Course, fill_form, serious_findings, write
+
+
+def download(page):
+    with page.expect_download() as started:
+        page.click("#download")
+    started.value.save_as("downloaded.json")
+    return Path("downloaded.json")
+
+
+def test_from_filling_in_to_full_marks(page):
+    more = '[[exercise]]\nkind = "kmeans"\nshown = 1\nmax_iterations = 2\n[[exercise]]\nkind = "concepts"\n'
+    course = Course(FOUR + more, options='language = "es"')
+    page.goto((course.home("001") / "answers.html").absolute().as_uri())
+    fill_form(page, course.key("001")["answers"])
+    assert serious_findings(page) == []
+    page.reload()
+    course.grade(download(page))
+    assert course.totals["001"] == 12
+    for name in ("results/feedback/001.html", "results/report.html"):
+        page.goto((course.root / name).absolute().as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert serious_findings(page) == []
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_reopening_copying_and_the_keyboard(page):
+    course = Course()
+    page.goto((course.home("001") / "answers.html").absolute().as_uri())
+    page.keyboard.press("Tab")
+    page.locator(".number input").first.focus()
+    page.keyboard.type(" 38/5 <b>")
+    first, second = (page.locator(f"""[data-path='["q2", "clusters", {n}]'] input[value=A]""") for n in (0, 1))
+    for box in (first, second):
+        box.focus()
+        page.keyboard.press("Space")
+    assert second.is_checked() and not first.is_checked()
+    page.click("#copy")
+    assert json.loads(page.input_value("#text"))["answers"]["q1"]["centroids"][0][0] == " 38/5 <b>"
+
+    page.set_input_files("#file", write("other.json", course.key("002")))
+    page.get_by_text("belongs to another sheet").wait_for()
+    saved = course.key("001")
+    saved["answers"]["q2"]["merges"][0]["members"] = "+".join(saved["answers"]["q2"]["merges"][0]["members"])
+    page.set_input_files("#file", write("saved.json", saved))
+    page.get_by_text("Your saved answers are back").wait_for()
+    course.grade(download(page))
+    assert course.totals["001"] == 10
+
+
+@pytest.mark.parametrize("language", ["en", "es"])
+def test_the_class_page(page, language):
+    course = Course(roster=write("roster.csv", platforms.GRADESCOPE), options=f'language = "{language}"')
+    path = api.export(course.root, "class-page").path
+    assert not any(text in path.read_text() for text in ("Sample", "example.edu", '"0041"'))
+    page.goto(path.absolute().as_uri())
+    page.fill("#id", "41")
+    page.keyboard.press("Enter")
+    page.locator("#problem:not(:empty)").wait_for()
+    page.fill("#id", " A_NA2@example.edu ")
+    page.keyboard.press("Enter")
+    page.get_by_text(course.sheets["0042"]["sheet"]).wait_for()
+    fill_form(page, course.key("0042")["answers"])
+    assert serious_findings(page) == []
+    course.grade(download(page))
+    assert list(course.totals.values()) == ["missing", 10, "missing"]
