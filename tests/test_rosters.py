@@ -81,7 +81,7 @@ def test_workbooks():
 
 def test_unknown_headings_are_asked_for():
     path = write("class.csv", "Clave;Persona\n00429;José Muñoz\n429;Íñigo Peña")
-    with pytest.raises(GraderError, match="Clave, Persona.*--id-column"):
+    with pytest.raises(GraderError, match=r"Clave, Persona.*--id-column"):
         load_roster(path)
     assert people(path, id="clave", name="Persona") == people(path, id="1", name="2") == PAIR
 

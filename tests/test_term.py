@@ -146,16 +146,14 @@ def test_a_corrected_file_outlives_a_fresh_download_of_the_broken_one():
 
 def test_each_unusable_file_is_told_for_what_it_is():
     course = Course(roster="id\n" + "\n".join("abcdefghi"), pdf=True)
-    other = Course.__new__(Course)
     grader("generate", write("other.toml", "seed = 8\n" + FOUR), "--count", 1, "--no-pdf")
-    other.root = Path("output/other")
     key = course.key("h")
     uploads = {
         "a.json": ((course.home("a") / "answers.json").read_bytes(), "blank template"),
         "b.pdf": ((course.home("b") / "worksheet.pdf").read_bytes(), "unfilled"),
         "c.pdf": ((course.root / "instructor/print.pdf").read_bytes(), "flattened"),
         "d.jpg": (b"\xff\xd8\xff\xe0 a photo", "photo"),
-        "e.json": (other.key("001"), "another assignment"),
+        "e.json": (Path("output/other/instructor/keys/001.json").read_bytes(), "another assignment"),
         "f.json": ('{"sheet": "x",\n"answers": {\n"q1" 3}}', "line 3"),
         "g.html": ((course.home("g") / "answers.html").read_bytes(), "answer page itself"),
         "h.json": (key | {"answers": {"exercise1": key["answers"]["q1"]}}, "unknown keys: exercise1"),

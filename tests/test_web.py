@@ -1,6 +1,7 @@
 """The simulator and practice: their requests, and their pages in Chromium."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -150,7 +151,7 @@ def test_the_kmeans_simulator(page, site):
     page.locator("#plot").click(position={"x": 250, "y": 60})
     expect(page.locator("[data-kind=centroids]")).to_have_count(3)
     page.click("#next")
-    page.wait_for_function("location.hash.includes('step=1')")
+    page.wait_for_url("**step=1")
     said = status.text_content()
     page.reload()
     expect(status).to_have_text(said)
@@ -175,9 +176,9 @@ def test_the_dbscan_simulator(page, site):
     page.locator("[data-kind=points]").first.focus()
     expect(page.locator("#neighbourhood")).to_contain_text("core, with density 3")
     assert page.locator("#reach line").count() == 2
-    page.locator("#min_pts").fill("7")
-    page.locator("#eps").fill("1.1")
-    expect(page.locator("#status")).to_contain_text("Clusters: 1.")
+    page.locator("#min_pts").fill("6")
+    page.locator("#eps").fill("1.3")
+    expect(page.locator("#status")).to_contain_text(re.compile(r"Clusters: 1\..*border: [1-9]"))
     assert (
         len(set(page.eval_on_selector_all("[data-kind=points] path", "paths => paths.map(p => p.getAttribute('d'))")))
         == 3

@@ -37,8 +37,8 @@ function drawTree(run, step) {
 function drawMatrix(labels, frame) {
   const table = byId("matrix");
   table.replaceChildren();
-  table.parentElement.hidden = !(frame.matrix?.length > 1);
-  if (table.parentElement.hidden) return;
+  table.hidden = !(frame.matrix?.length > 1);
+  if (table.hidden) return;
   const names = frame.groups.map((group) => group.slice(0, 4).map((n) => labels[n]).join(" ") + (group.length > 4 ? "…" : ""));
   const heading = (row, name, scope) => row.append(Object.assign(document.createElement("th"), { textContent: name, scope }));
   const head = table.createTHead().insertRow();

@@ -209,7 +209,7 @@ for (const type of ["pointerdown", "pointermove"]) {
   byId("tree").addEventListener(type, (event) => {
     if (!event.buttons || !shown.run.order) return;
     byId("tree").setPointerCapture(event.pointerId);
-    const height = Math.max(treeScale(shown.run).back(pointer(byId("tree"), event).y), 0);
+    const height = Math.min(Math.max(treeScale(shown.run).back(pointer(byId("tree"), event).y), 0), shown.run.top * 1.08);
     change({ cut: Number(height.toPrecision(3)) }, END);
   });
 }

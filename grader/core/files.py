@@ -22,12 +22,13 @@ def too_large(limit: int) -> Unreadable:
 def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            size = os.fstat(file.fileno()).st_size  # none for a pipe
+            data = file.read(min(size or limits.FILE_BYTES, limit) + 1) if size <= limit else None
     except FileNotFoundError:
         raise Unreadable(say("input.no_file")) from None
     except OSError as error:
         raise Unreadable(say("input.cannot_read", cause=error.strerror)) from None
-    if len(data) > limit:
+    if data is None or len(data) > limit:
         raise too_large(limit)
     return data
 
