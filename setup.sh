@@ -3,8 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-# Without libharfbuzz-subset0, laying out a PDF takes twice as long.
-packages=(libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-dejavu-core)
+# Without libharfbuzz-subset0, laying out a PDF takes twice as long. The fonts are for names in other scripts.
+packages=(libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-dejavu-core fonts-droid-fallback)
 case "${1:-}" in
   demo) project=. ;;
   test) project=".[dev]"; packages+=(chromium git poppler-utils weka) ;;

@@ -81,7 +81,7 @@ def _page(pdf: Path, number: int, resolution: int) -> Image.Image:
 
 
 def _save(image: Image.Image, name: str) -> None:
-    image.quantize(64).save(DOCS / "images" / f"{name}.png", optimize=True)
+    image.quantize(256, Image.Quantize.MAXCOVERAGE).save(DOCS / "images" / f"{name}.png", optimize=True)
 
 
 def pictures(scratch: Path) -> None:

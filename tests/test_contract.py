@@ -16,6 +16,7 @@ from grader.course.samples import by_hand, slipped
 from grader.exercises.registry import find_kind, kind_names, parse_problem
 from grader.marking.marker import mark
 from grader.render.json_files import blank_submission
+from grader.render.writer import Writer
 from grader.web import practice
 from tests.helpers import Course, drawn, fill_pdf, marked, mistakes, pdf_text, score
 
@@ -129,7 +130,7 @@ def spoil(value, data):
         value = value.copy()
         value[key] = spoil(value[key], data)
         return value
-    return data.draw(junk | st.just([value, value]))
+    return data.draw(junk | st.sampled_from([[value, value], 1e29, -1e-200, 0]))
 
 
 @every_case
@@ -144,7 +145,7 @@ def test_no_json_value_crashes_the_checker_or_scores_out_of_range(case, data):
     assert 0 <= marking.score <= 1
     json.dumps(marking.to_json(Voice("es")), allow_nan=False)
     for each in marking.steps:
-        each.step.working()
+        Writer(Voice()).blocks(each.step.working())
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

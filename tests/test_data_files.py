@@ -28,6 +28,7 @@ def load(text, name="data.csv", **keys):
         ("name,2019,2020\nA,1,2.5\nB,3,4\nC,6.5,0", POINTS),
         ("x,y,class\n1,2.5,red\n3,4,red\n6.5,0,blue", NUMBERED),
         ("Alumno,x,y\n1,1,2.5\n2,3,4\n3,6.5,0", NUMBERED),
+        ("```csv\nname,x,y\nA,1,2.5\nB,3,4\nC,6.5,0\nTotal,10.5,6.5\n```", POINTS),
         ("1 2,5\n3 4\n6,5 0,0", NUMBERED),
         ("x\n1,5\n2,5\n7,25", {"1": [1.5], "2": [2.5], "3": [7.25]}),
     ],

@@ -17,6 +17,7 @@ import pytest
 from pypdf import PdfReader
 
 from grader.core import limits
+from grader.course import results
 from grader.course.manifest import Folder
 from tests.helpers import TWO, Course, archive, grader, pdf_text, snapshot, write
 
@@ -163,3 +164,11 @@ def test_init_and_demo_replace_nothing_of_the_users():
     grader("init", "hw.toml", status=2)
     grader("demo", status=2)
     assert set(snapshot(".").values()) == {b"mine"}
+
+
+def test_a_fault_of_our_own_holds_one_student_and_spares_the_rest(monkeypatch):
+    course, mark = Course(), results.mark
+    monkeypatch.setattr(results, "mark", lambda problem, answer, policy: mark(problem, answer or 1 / 0, policy))
+    course.grade(write("a.json", course.key("001", "q1")), write("b.json", course.key("002")), status=1)
+    assert course.totals == {"001": "needs_review", "002": 10, "003": "missing"}
+    assert "ZeroDivisionError" in course.reason("001")

@@ -20,7 +20,7 @@ from grader.course.gradebook import Entry
 from grader.course.inbox import Handed, Inbox, sort_out
 from grader.course.manifest import Folder, Manifest, Sheet, save_record
 from grader.course.overrides import Corrections, Overrides, create_overrides, load_overrides
-from grader.course.results import assess
+from grader.course.results import Result, assess
 from grader.course.roster import load_roster
 from grader.course.submissions import read_stored
 from grader.course.uploads import gather
@@ -126,15 +126,24 @@ def _apply_overrides(log: store.Log, overrides: Overrides, inbox: Inbox, directo
     return log.model_copy(update={"accepted": accepted, "override_scales": overrides.scales})
 
 
+def _with_feedback(result: Result) -> tuple[Result, bytes | None]:
+    return result, feedback_html(result, Writer(result.plan.voice)).encode() if result.status == "graded" else None
+
+
 def _mark(home: Folder, plan: Plan, feedback_pdf: bool, job: tuple[Sheet, list[Handed], Corrections]) -> _Marked:
-    result = assess(plan, *job)
-    sheet, graded = result.sheet, result.status == "graded"
+    sheet, handed, corrections = job
+    try:
+        result, html = _with_feedback(assess(plan, sheet, handed, corrections))
+    except GraderError:
+        raise
+    except Exception as error:  # our own fault, which must cost no student a mark nor stop the class
+        result, html = _with_feedback(assess(plan, sheet, [], corrections))
+        result.holds += [each.about(say("workflows.internal_error", error=repr(error))) for each in handed]
     page, pdf = home.feedback(sheet, "html"), home.feedback(sheet, "pdf")
-    html = feedback_html(result, Writer(plan.voice)).encode() if graded else None
     if html != (page.read_bytes() if page.exists() else None):  # feedback that no longer holds must not be handed out
         files.remove(pdf)
         files.write(page, html) if html else files.remove(page)
-    if graded and feedback_pdf and not pdf.exists():
+    if html and feedback_pdf and not pdf.exists():
         printing.save(pdf, partial(feedback_html, result), plan.voice, shared=False)
     drawn = [exercise.id for exercise in plan.counted if not exercise.problem and exercise.id in result.problems]
     answers = result.handed.submission.answers if result.handed else {}

@@ -41,7 +41,7 @@ class Exercise(Model):
 class Options(Model):
     """The top-level keys of an assignment file."""
 
-    title: Short = "Clustering"
+    title: Short = ""
     subtitle: Short | None = None
     language: Language = "en"
     seed: int
@@ -119,6 +119,7 @@ def _resolve(file: _File, folder: Path) -> Plan:
         with about(say("course.exercise_n", n=number)):
             exercises.append(_exercise(number, table, folder, exercises))
     resolved = {
+        "title": file.title or Voice(file.language).say("starters.title_basic"),
         "logo": file.logo and _logo(folder / file.logo),
         "css": file.css and _text(folder / file.css),
         "wording": _wording(file.wording),

@@ -60,6 +60,7 @@ def _tidied(table: Table) -> list[Row]:
     rows = [
         row for row in rows if not re.fullmatch(r"[-: ]*--[-: ]*", "".join(row.raw)) and not row[0].startswith("# ")
     ]
+    rows = rows[:-1] if rows and squashed(rows[-1][0]) in ("total", "totales", "sum", "suma") else rows
     filled = [[n for n, cell in enumerate(row.cells) if cell] for row in rows]
     margin = min((columns[0] for columns in filled), default=0)
     return [Row(row.number, row.cells[margin : columns[-1] + 1]) for row, columns in zip(rows, filled)]

@@ -3,6 +3,7 @@
 from random import Random
 from typing import Any
 
+from grader.answers.choice import Choice
 from grader.core.paths import nest
 from grader.exercises.problem import Problem
 
@@ -25,7 +26,10 @@ def mistaken(problem: Problem, rng: Random) -> dict[str, Any]:
 def slipped(problem: Problem, rng: Random) -> dict[str, Any]:
     """The answer of a student who gets one number wrong by one, and carries on correctly from it."""
     steps = [(step.path, step.type.dump(step.value)) for step in problem.key.steps]
-    spoilt = [(n, slip) for n, (_, value) in enumerate(steps) if (slip := _off_by_one(value)) != value]
+    slips = ((n, _off_by_one(value)) for n, (_, value) in enumerate(steps))
+    spoilt = [
+        (n, slip) for n, slip in slips if slip != steps[n][1] and not isinstance(problem.key.steps[n].type, Choice)
+    ]
     if not spoilt:
         return problem.solution()
     at, slip = rng.choice(spoilt)

@@ -16,6 +16,7 @@ from grader.course.codes import tidy_code
 from grader.course.store import Stored
 
 IDENTITY = ("sheet", "student", "name")
+_DEEPEST_FIELD = 7
 _PHOTOS = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8|RIFF....WEBP|....ftyp|II\*\x00|MM\x00\*|BM....\x00\x00", re.DOTALL)
 _DOCUMENTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf", b"Rar!", b"7z\xbc\xaf")
 
@@ -106,9 +107,11 @@ def _from_fields(data: bytes) -> Submission:
             drawn_on = any(
                 note.get("/Subtype") != "/Widget" for page in pdf.pages[:50] for note in page.obj.get("/Annots", [])
             )
-    except (pikepdf.PdfError, pikepdf.PasswordError, AttributeError, TypeError, ValueError, RuntimeError):
+    except Unreadable:
+        raise
+    except (pikepdf.PdfError, pikepdf.PasswordError, AttributeError, TypeError, ValueError, RuntimeError, MemoryError):
         return Submission(trouble=say("course.is_damaged_pdf"))
-    paths = {field_path(name)[: limits.NESTING]: value for name, value in values.items()}
+    paths = {field_path(name)[:_DEEPEST_FIELD]: value for name, value in values.items()}
     answers = nest((path[1:], value) for path, value in paths.items() if path[0] == "answers" and len(path) > 2)
     if not answers:
         return Submission(trouble=say("course.is_flat_pdf"))
@@ -120,7 +123,10 @@ def _field_values(pdf: Any) -> dict[str, str]:
     """Some viewers update only the widget on the page, and others only the form's field."""
     widgets = [note for page in pdf.pages[:500] for note in page.obj.get("/Annots", [])]
     seen: dict[str, str] = {}
-    for node in [*widgets, *pdf.Root.get("/AcroForm", {}).get("/Fields", [])][: limits.PDF_FIELDS]:
+    fields = pdf.Root.get("/AcroForm", {}).get("/Fields", [])
+    if (count := max(len(widgets), len(fields))) > limits.PDF_FIELDS:
+        raise Unreadable(say("input.too_many", found=say("course.fields", count=count), limit=limits.PDF_FIELDS))
+    for node in [*widgets, *fields]:
         name = node.get("/T") or node.get("/Parent", {}).get("/T")
         if name is not None and not seen.get(str(name)):
             seen[str(name)] = str(node.get("/V", ""))[: limits.ANSWER_BYTES]

@@ -17,7 +17,7 @@ from grader.core.messages import say
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = "\t;,|"  # a comma is often a decimal mark or part of a name, so it comes late
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x00\x1a"))
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f")) | dict.fromkeys([*range(9), *range(14, 28), 127])
 _END = "end"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -67,7 +67,9 @@ def read_table(path: Path) -> Table:
     else:
         cells, separator = _delimited(files.decode(data).replace("\x00", ""))
     _check_cells(sum(map(len, cells)))
-    rows = [Row(number, row) for number, row in enumerate(cells, 1) if tidy("".join(row))]
+    rows = [
+        Row(number, row) for number, row in enumerate(cells, 1) if tidy("".join(row)) and not row[0].startswith("```")
+    ]
     if not rows:
         raise Unreadable(say("course.empty_file"))
     return Table(rows, separator, unread)

@@ -108,7 +108,7 @@ def _open(path: Path, stack: ExitStack) -> zipfile.ZipFile:
 
 def _entries(archive: zipfile.ZipFile, prefix: str) -> Iterator[Upload]:
     for entry in archive.infolist():
-        name = entry.filename.replace("\\", "/")
+        name = entry.filename[-500:].replace("\\", "/")
         if not entry.flag_bits & _UTF8_NAMES:  # many tools write UTF-8 without saying so
             with suppress(UnicodeError):
                 name = name.encode("cp437").decode()
@@ -135,7 +135,7 @@ def opened(upload: Upload) -> list[Upload]:
     """The files in a student's own small zip; nothing for Blackboard's receipt, unless the answers were typed in it."""
     if (receipt := _BLACKBOARD.fullmatch(PurePosixPath(upload.name).name)) and receipt["rest"] == ".txt":
         with suppress(Unreadable):
-            return [upload] if re.search(rb"\{.{0,2000}(sheet|answers)", upload.read(), re.DOTALL) else []
+            return [upload] if re.search(rb"\{.{0,2000}(sheet|answers)", upload.read()[:20_000], re.DOTALL) else []
     if upload.name.lower().endswith(".zip"):
         with suppress(*_ZIP_ERRORS):
             archive = zipfile.ZipFile(io.BytesIO(upload.read()))

@@ -57,7 +57,8 @@ class Problem(Model):
 
     def rounding_rule(self) -> Sequence[Message]:
         rounds = any(part.shape.rounds for part in self.asked.values())
-        return [say("givens.rule_rounding", decimals=self.precision)] if rounds else []
+        rule = "givens.rule_one_decimal" if self.precision == 1 else "givens.rule_rounding"
+        return [say(rule, decimals=self.precision)] if rounds else []
 
     def axes(self) -> Sequence[Block]:
         """Empty axes to draw on, for paper only."""
