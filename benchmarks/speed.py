@@ -106,7 +106,7 @@ def main_group() -> Iterator[Timing]:
     yield run("grade, 1,000 JSON files, each", "grade", "d", hand_in("d"), per=1000, target=0.025)
     yield generate("generate, 1,000 students, each", "e", 1000, target=0.25)
     yield run("grade, 1,000 filled PDFs, each", "grade", "e", hand_in("e", as_pdf=True), per=1000, target=0.1)
-    yield run("grade --feedback-pdf, 30 files, each", "grade", "small", hand_in("small"), "--feedback-pdf", per=30)
+    yield run("grade --feedback-pdf, 150 files, each", "grade", "a", hand_in("a"), "--feedback-pdf", per=150)
     problem = parse_problem(Folder(Path("a")).load().sheets[0].problems["q1"])
     Path("p.json").write_text(json.dumps(problem.stored()))
     Path("answer.json").write_text(json.dumps(problem.solution() | {"sse": 1}))

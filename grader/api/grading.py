@@ -144,7 +144,7 @@ def _mark(home: Folder, plan: Plan, feedback_pdf: bool, job: tuple[Sheet, list[H
         files.remove(pdf)
         files.write(page, html) if html else files.remove(page)
     if html and feedback_pdf and not pdf.exists():
-        printing.save(pdf, partial(feedback_html, result), plan.voice, shared=False)
+        printing.save_feedback(result, pdf)
     drawn = [exercise.id for exercise in plan.counted if not exercise.problem and exercise.id in result.problems]
     answers = result.handed.submission.answers if result.handed else {}
     suspects = (

@@ -49,7 +49,10 @@ def save_log(folder: Folder, log: Log) -> None:
 
 
 def learn_ids(log: Log, matched: Iterable[tuple[Person, Sheet | None]]) -> Log:
-    learnt = {sheet.student: log.numbers.get(sheet.student, {}) | person.ids for person, sheet in matched if sheet}
+    learnt = {}
+    for person, sheet in matched:
+        if sheet and not person.ids.items() <= (sheet.ids | log.numbers.get(sheet.student, {})).items():
+            learnt[sheet.student] = log.numbers.get(sheet.student, {}) | person.ids
     return log.model_copy(update={"numbers": log.numbers | learnt})
 
 

@@ -1,5 +1,6 @@
 """Binding students' PDFs into one. What they have in common, fonts included, is stored once."""
 
+import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -47,6 +48,14 @@ def bind(parts: Sequence[tuple[str, Path]], target: Path, title: str, *, duplex:
         book.docinfo.Title = String(title)
         with files.replacing(target) as scratch, scratch.open("wb") as file:
             book.save(file, deterministic_id=True, fix_metadata_version=False, min_version="1.7")
+
+
+def concatenate(first: bytes, second: bytes) -> bytes:
+    data = io.BytesIO()
+    with pikepdf.open(io.BytesIO(first)) as book, pikepdf.open(io.BytesIO(second)) as rest:
+        book.pages.extend(rest.pages)
+        book.save(data, deterministic_id=True)
+    return data.getvalue()
 
 
 def _open(path: Path) -> Pdf:

@@ -9,8 +9,10 @@ from grader.core import files
 from grader.core.messages import Language, Voice
 from grader.course.assignment import Plan
 from grader.course.manifest import Folder, Sheet
+from grader.course.results import Result
 from grader.exercises.problem import Problem
-from grader.render.documents import PaperWriter, SheetDocuments, lone_section
+from grader.render.documents import PaperWriter, SheetDocuments, lone_section, sections_of
+from grader.render.feedback import feedback_html
 from grader.render.json_files import blank_submission, tidy_json
 from grader.render.layout import can_make_pdf
 from grader.render.templates import render
@@ -96,6 +98,16 @@ def write_books(folder: Folder, plan: Plan, sheets: Sequence[Sheet]) -> None:
     if not worksheets.exists():
         paths = (folder.student(sheet) / "worksheet.pdf" for sheet in sheets)
         bind(list(zip(names, paths)), worksheets, plan.title, duplex=True)
+
+
+def save_feedback(result: Result, path: Path) -> None:
+    from grader.render.binding import concatenate
+    from grader.render.pdf import make_pdf
+
+    plan, sections = result.plan, sections_of(result.plan, result.problems)
+    solutions = partial(render, "feedback_solutions.html", plan=plan, sheet=result.sheet, sections=sections)
+    parts = make_pdf(partial(feedback_html, result), plan.voice, shared=False), make_pdf(solutions, plan.voice)
+    files.write(path, concatenate(*(part.data for part in parts)))
 
 
 def save_solution(problem: Problem, language: Language, path: Path) -> Path:

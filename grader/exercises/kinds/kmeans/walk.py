@@ -14,12 +14,14 @@ from grader.core.blocks import Block, Line, Text
 from grader.core.messages import say
 from grader.core.numbers import EXACT, Arithmetic, Point, hand_arithmetics, unit
 from grader.exercises import centres
+from grader.exercises.givens import DETAILED
 from grader.exercises.kinds.kmeans.rows import Row, RowReader, has
 from grader.exercises.steps import Step, Work
 
 if TYPE_CHECKING:
     from grader.exercises.kinds.kmeans.problem import KMeans
 
+_ITERATIONS_SHOWN = 2  # of a large problem
 _ROUNDING_REACH = 5  # units in the last decimal within which rounding could swap two distances
 
 
@@ -197,14 +199,18 @@ class Walk:
         return [Text(say(text)), centres.distances_beside_plot(self.points, centroids, clusters, self.rules.metric)]
 
     def _assignment_working(self, index: int, old: list[Point], clusters: Clusters, groups: Clusters) -> list[Block]:
+        if self._is_left_out(index):
+            return [Text(say("kmeans.shortened"))] if index == _ITERATIONS_SHOWN else []
         blocks = self._pass_working("kmeans.how_reassign" if index else "kmeans.how_assign", old, clusters)
         tied = kmeans.tied_points(groups)
         return [*blocks, Line(say("kmeans.tie", labels=tied))] if tied else blocks
 
-    def _centroid_working(self, state: Iteration, index: int | None = None) -> list[Block]:
+    def _centroid_working(self, state: Iteration, index: int = 0) -> list[Block]:
         blocks: list[Block] = [] if index else [Text(say("centres.how_mean"))]
-        blocks.append(centres.means_table(self.points, state))
-        return blocks
+        return [] if self._is_left_out(index) else [*blocks, centres.means_table(self.points, state)]
+
+    def _is_left_out(self, index: int) -> bool:
+        return index >= _ITERATIONS_SHOWN and len(self.points) > DETAILED
 
     def _confirming_pass(self, state: State) -> list[Block]:
         again = kmeans.break_ties(kmeans.nearest(self.points, state.centroids, self.rules.metric))
