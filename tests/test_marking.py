@@ -30,10 +30,9 @@ def merges(text):
 
 @pytest.mark.parametrize("kind", MISCONCEPTIONS)
 def test_simulated_students(kind):
-    """The docs quote this at 1,000 problems. In a sample of 40, one chance result can move a mean a long way."""
-    for outcome in simulate(kind, 40, Workers(jobs=1)):
-        slack = {"mean score": outcome.value < 0.15 or outcome.value > 0.8}.get(outcome.measure, outcome.value > 0.9)
-        assert outcome.holds or (slack and outcome.measure.startswith(("mean", "named"))), outcome
+    """The docs quote the same simulation at 1,000 problems."""
+    outcomes = list(simulate(kind, 50, Workers(jobs=1)))
+    assert outcomes and [outcome for outcome in outcomes if not outcome.holds] == []
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from grader.core import limits
 from grader.core.errors import GraderError, Unreadable
 from grader.core.messages import say
 
-_SAFE = re.compile(r"[a-z0-9][a-z0-9_@.+-]{0,58}[a-z0-9]|[a-z0-9]|[0-9A-Z][0-9A-Z_-]{0,59}")
+_SAFE = re.compile(r"[A-Za-z0-9]([A-Za-z0-9_@.+-]{0,58}[A-Za-z0-9])?")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])(\..*)?", re.IGNORECASE)
 
 

@@ -197,7 +197,7 @@ class PointsProblem(Problem):
 
     @property
     def point_type(self) -> Coordinates:
-        return Coordinates(axis_names(self.dimensions), self.precision)
+        return Coordinates(axis_names(self.dimensions), self.precision, fractions=len(self.points) <= DETAILED)
 
 
 class DistanceProblem(Problem):

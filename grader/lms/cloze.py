@@ -26,7 +26,8 @@ def _span(value: Decimal, tolerance: Decimal, decimals: int) -> str:
 
 def _number(question: NumberQuestion, lures: Sequence[Lure], decimals: int) -> str:
     def whole_range(each: NumberQuestion) -> str:
-        return _span((each.low + each.high) / 2, (each.high - each.low) / 2, decimals)
+        """A misconception's value is reached with the same rounding as the right one, so it gets as much room."""
+        return _span((each.low + each.high) / 2, max(each.high - each.low, question.high - question.low) / 2, decimals)
 
     # The first answer is the one that Moodle shows as right. The second adds the rest of what honest rounding gives.
     value = rounded(question.value, decimals)

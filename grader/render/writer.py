@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 
 from grader.answers.choice import Choice
 from grader.core.blocks import Beside, Block, Curve, Figure, Line, Plot, Table, Text, Tree, unfolded
-from grader.core.messages import LINE_BREAK, Voice
+from grader.core.messages import LINE_BREAK, Voice, abridged
 from grader.exercises.problem import Problem
 from grader.exercises.steps import Step
 from grader.render.charts import draw_curve, draw_tree
@@ -68,7 +68,7 @@ class Writer:
         stated = isinstance(blocks[-1], Line) and not isinstance(step.type, Choice)
         if stated or (step.type.tabular and any(isinstance(each, Table) for each in unfolded(blocks))):
             return self.blocks(blocks)
-        result = f'<div class="result">{self.value(self.voice(step.type.show(step.value)))}</div>'
+        result = f'<div class="result">{self.value(self.voice(abridged(step.type.show(step.value))))}</div>'
         if isinstance(last := blocks[-1], Beside) and not any(isinstance(block, Table) for block in last.blocks):
             return Markup(f"{self.blocks(blocks[:-1])}{self._beside(last, result)}")
         return Markup(f"{self.blocks(blocks)}{result}")
