@@ -17,9 +17,10 @@ ZERO = Decimal(0)
 _RELATIVE = Decimal("1e-18")
 _ABSOLUTE = Decimal("1e-24")
 _SETTLE = Context(prec=22)
-_WIDE = Context(prec=80)
+_WIDE = Context(prec=300)  # room for the square of anything that a student may type
 _WRITTEN_DIGITS = 20
 _LARGEST_DENOMINATOR = 420
+_LARGEST_CLOSED_FORM = 10**9
 
 
 def same(a: Decimal, b: Decimal) -> bool:
@@ -63,6 +64,8 @@ def places(value: Decimal) -> int:
 @lru_cache(maxsize=1024)
 def closed_form(value: Decimal) -> str | None:
     """The value as a simple fraction or root ("38/5", "√10"), where it is one and is not whole."""
+    if abs(value) > _LARGEST_CLOSED_FORM:
+        return None
     fraction = Fraction(float(value)).limit_denominator(_LARGEST_DENOMINATOR)
     if same(value, Decimal(fraction.numerator) / fraction.denominator):
         return None if fraction.denominator == 1 else str(fraction)
