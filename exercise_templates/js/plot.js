@@ -11,7 +11,11 @@ const [INK, SOFT, FAINT] = ["#1b1f24", "#59636e", "#e3e6ea"];
 
 const word = (key, values = {}) => words[`js_${key}`].replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const number = (value, options) => value.toLocaleString(document.documentElement.lang, { maximumFractionDigits: 3, useGrouping: false, ...options });
-const brief = (value) => number(value, Math.abs(value) < 1e4 ? { maximumSignificantDigits: 4 } : { notation: "compact" });
+// Short enough for an axis: 45000 is 45k.
+function brief(value) {
+  const thousands = Math.abs(value) < 1e4 ? 0 : Math.min(Math.floor(Math.log10(Math.abs(value)) / 3), 4);
+  return number(value / 1000 ** thousands, { maximumSignificantDigits: 4 }) + ["", "k", "M", "G", "T"][thousands];
+}
 
 function node(name, attributes = {}, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", name);

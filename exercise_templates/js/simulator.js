@@ -50,8 +50,9 @@ async function change(changes, at = step) {
     const sent = structuredClone(scene);
     const run = await ask("simulate", sent);
     if (run) shown = { scene: sent, run };
-    else if (!stale) scene = structuredClone(shown.scene ?? { ...defaults, ...presets.blobs });
-    if (shown.run) draw();
+    else if (!stale) scene = structuredClone(shown.scene ?? { ...defaults, points: [] });
+    if (!shown.run) shown = { scene, run: { labels: [], frames: [{ text: "" }] } }; // a refused link leaves an empty plot
+    draw();
   }
   waiting = false;
   plot.setAttribute("aria-busy", false);

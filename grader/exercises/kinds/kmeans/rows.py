@@ -39,15 +39,12 @@ class RowReader:
         aligned: list[Row] = []
         for row, after in zip(rows, [*rows[1:], None]):
             done = shown + len(aligned)
-            if after and (
-                (row == after != rows[-1] and row != self.blank) or (row == self.blank and self._is_gap(after, done))
-            ):
+            doubled = row == after != rows[-1] and row != self.blank
+            if doubled or (after and row == self.blank and self._is_gap(after, done)):
                 continue
-            on_track = (
-                done <= len(trace) and self.same("centroids", aligned[-1], trace[done - 1].centroids)
-                if aligned
-                else started_right
-            )
+            on_track = started_right
+            if aligned:
+                on_track = done <= len(trace) and self.same("centroids", aligned[-1], trace[done - 1].centroids)
             aligned += [self.blank] * (self._skipped(row, done) if on_track else 0) + [row]
         return aligned
 
