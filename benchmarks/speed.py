@@ -82,7 +82,7 @@ def _hand_in(folder: Folder, inbox: Path, as_pdf: bool, sheet: Sheet) -> None:
 
 
 def hand_in(name: str, *, as_pdf: bool = False) -> Path:
-    """A simulated class's files. About half of its answers have a slip or a misconception."""
+    """A simulated class's files. Two in five of its answers have a slip or a misconception."""
     folder, inbox = Folder(Path(name)), Path(tempfile.mkdtemp(dir="."))
     Workers().map(say("workflows.writing"), partial(_hand_in, folder, inbox, as_pdf), folder.load().sheets)
     return inbox

@@ -19,7 +19,8 @@ _TERMS_SHOWN = 8
 
 
 def mistake(id: str, **changes: object) -> Misconception:
-    return Misconception(id, say(f"centres.{id}"), changes)
+    in_sums = id in ("unsquared-sse", "mean-sse", "stale-centroids-sse")
+    return Misconception(id, say(f"centres.{id}"), changes, ("sse",) if in_sums else ("",))
 
 
 MEDIAN = mistake("median-centroid", centre="median")

@@ -38,6 +38,7 @@ class Misconception:
     id: str
     explanation: Message
     changes: Mapping[str, object]
+    shows_in: tuple[str, ...] = ("",)  # how the names of the steps that it can spoil begin; this only saves time
 
 
 @dataclass(eq=False)

@@ -33,8 +33,11 @@ class Diagnosis:
         """The best fit first."""
         right = {step.source for step in self.own.steps if step.right and not step.fault}
         wrong = {step.source for step in self.own.steps if step.verdict} - right
+        names = [part for step in self.own.steps if step.source in wrong for part in step.path if isinstance(part, str)]
         theories = []
-        for misconception in self.problem.misconceptions() if wrong else ():
+        for misconception in self.problem.misconceptions():
+            if not any(name.startswith(misconception.shows_in) for name in names):
+                continue
             walk = self.problem.walk(self.answer, following=True, misconception=misconception, script=self.script)
             fits = {step.source for step in walk.steps if step.right and not step.fault}
             theory = _Theory(misconception, wrong & fits, right - fits, {step.path for step in walk.steps})

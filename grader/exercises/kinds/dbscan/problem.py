@@ -75,7 +75,10 @@ class Dbscan(DistanceProblem):
 
     def misconceptions(self) -> Sequence[Misconception]:
         def mistake(id: str, text: str = "", **changes: object) -> Misconception:
-            return Misconception(id, say(text or f"dbscan.{id}"), changes)
+            late = changes.keys() & {"border", "noise"}
+            return Misconception(
+                id, say(text or f"dbscan.{id}"), changes, ("border", "noise", "clusters") if late else ("",)
+            )
 
         metric, boundary = other_metric(self.metric), "strict" if self.boundary == "inclusive" else "inclusive"
         planar = self.points and len(next(iter(self.points.values()))) > 1
