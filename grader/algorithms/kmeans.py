@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from operator import itemgetter
 from typing import Literal
 
 from grader.algorithms.geometry import Metric, Points, distance, mean, median, remoteness, squared
 from grader.core import limits
-from grader.core.numbers import EXACT, ZERO, Arithmetic, Group, Point, least, total
+from grader.core.numbers import EXACT, Arithmetic, Group, Point, least, total
 
 Chooser = Callable[[Sequence[int]], int]
 first: Chooser = itemgetter(0)
@@ -92,15 +93,18 @@ def update(points: Points, clusters: Sequence[Group], old: Sequence[Point], rule
 
 
 def cluster_sse(points: Points, cluster: Group, centroid: Point, rules: Rules, arithmetic: Arithmetic) -> Decimal:
-    centroid = tuple(map(arithmetic.inputs, centroid))
-    result = ZERO
-    for label in sorted(cluster):
-        if rules.squares and not arithmetic.roots:
-            result += arithmetic.terms(squared(points[label], centroid, arithmetic))
-        else:
-            length = arithmetic.terms(squared(points[label], centroid, arithmetic).sqrt())
-            result += arithmetic.terms(length * length) if rules.squares else length
+    result = _spread(tuple([points[label] for label in sorted(cluster)]), centroid, rules.squares, arithmetic)
     return result / len(cluster) if rules.divide_by == "cluster" and cluster else result
+
+
+@lru_cache(maxsize=512)  # diagnosing one answer asks for the same sums many times
+def _spread(members: tuple[Point, ...], centroid: Point, squares: bool, arithmetic: Arithmetic) -> Decimal:
+    centroid, cut = tuple(map(arithmetic.inputs, centroid)), arithmetic.terms
+    terms = [squared(point, centroid, arithmetic) for point in members]
+    if arithmetic.roots or not squares:
+        lengths = [cut(term.sqrt()) for term in terms]
+        terms = [length * length for length in lengths] if squares else lengths
+    return total(list(map(cut, terms)))
 
 
 def add_up(sums: Sequence[Decimal], size: int, rules: Rules) -> Decimal:

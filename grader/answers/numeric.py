@@ -1,9 +1,11 @@
 """Numbers and points. A value is right if some honest way of rounding could have led to it."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, cast
 
 from grader.answers.base import AnswerType, Replays, Verdict
@@ -59,13 +61,13 @@ class Number(AnswerType[Decimal]):
             return any(self.accepts(reading, expected, replays) for reading in (+given, given * 1000))
         gap, last_place = abs(given - expected), unit(self.decimals)
         # No rounding strays further than this, so most wrong answers need no replay.
-        if self.whole or not gap or gap > last_place * self.drift * (1 + abs(expected).sqrt() / 4):
+        if self.whole or float(gap / last_place) > self.drift * (1 + math.sqrt(abs(expected)) / 4):
             return not gap
         if gap <= last_place * _LAST_PLACE_MARGIN:
             return True
-        low, high = self.bounds([expected])
-        if not low <= given <= high:
-            low, high = self.bounds([expected, *replays()])
+        if gap < last_place and given in (rounded(expected, self.decimals), truncated(expected, self.decimals)):
+            return True
+        low, high = self.bounds([expected, *replays()])
         return low <= given <= high
 
     def compare(self, given: Decimal, expected: Decimal, replays: Replays[Decimal] = tuple) -> Verdict[Decimal]:
@@ -112,7 +114,7 @@ class Coordinates(AnswerType[Point]):
     decimals: int
     fractions: bool = True
 
-    @property
+    @cached_property
     def _number(self) -> Number:
         return Number(self.decimals)
 

@@ -79,7 +79,7 @@ class PerCluster(AnswerType[list[T]]):
             return self.item.compare(value, expected[index], item_replays(replays, index))
 
         verdicts = [pair(index, value) for index, value in enumerate(given)]
-        if any(verdict.errors for verdict in verdicts):
+        if sum(verdict.errors for verdict in verdicts) > 1:  # another order would show as two errors at least
             table = [[pair(index, value) for value in given] for index in range(self.count)]
             order = best_pairing([[verdict.right for verdict in row] for row in table])
             paired = [row[column] for row, column in zip(table, order)]
