@@ -14,8 +14,8 @@ from benchmarks.students import Json, Student
 from grader.core import typed_json
 from grader.core.messages import say
 from grader.core.parallel import Workers
-from grader.course import copies
 from grader.course.manifest import Sheet
+from grader.course.results import copies
 from grader.exercises.drawing import draw, generator
 from grader.exercises.registry import find_kind, parse_problem
 from grader.marking.marker import mark

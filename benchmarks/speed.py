@@ -27,8 +27,8 @@ from grader.api.starting import starter_text
 from grader.core.messages import say
 from grader.core.parallel import Workers
 from grader.core.paths import field_path
+from grader.course.handin.samples import sample_answers
 from grader.course.manifest import Folder, Sheet
-from grader.course.samples import sample_answers
 from grader.exercises.registry import kind_names, parse_problem
 
 GRADER = str(Path(sys.executable).with_name("grader"))

@@ -10,7 +10,7 @@ from typing import Any
 from PIL import Image, ImageChops, ImageOps
 
 from grader import api
-from grader.course.assignment import Options
+from grader.course.assignment.plan import Options
 from grader.course.manifest import Manifest
 from grader.exercises.drawing import draw, generator
 from grader.exercises.registry import find_kind, kind_names

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from grader import api
 from grader.core import typed_json
 from grader.core.messages import LANGUAGES, PLACEHOLDER, TEMPLATES, Voice, catalogue
-from grader.course.samples import by_hand, slipped
+from grader.course.handin.samples import by_hand, slipped
 from grader.exercises.registry import find_kind, kind_names, parse_problem
 from grader.marking.marker import mark
 from grader.render.json_files import blank_submission

@@ -16,7 +16,7 @@ import pytest
 from PIL import Image
 
 from grader import api
-from grader.course.issuing import draw_problem
+from grader.course.issuing.sheets import draw_problem
 from grader.course.manifest import Folder
 from grader.exercises.registry import kind_names
 from tests import platforms

@@ -8,7 +8,7 @@ from odf.text import P
 
 from grader.core.errors import GraderError
 from grader.core.messages import Voice
-from grader.course.roster import load_roster
+from grader.course.people.roster import load_roster
 from tests import platforms
 from tests.helpers import TWO, Course, grader, write
 

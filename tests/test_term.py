@@ -9,7 +9,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from grader.course.codes import ALPHABET, is_well_formed
+from grader.course.issuing.codes import ALPHABET, is_well_formed
 from tests import platforms
 from tests.helpers import CLASS, DATA, FOUR, Course, archive, fill_pdf, grader, pdf_text, snapshot, write
 from tests.platforms import ANA, CY, NAMESAKE, moodle_entry

@@ -13,10 +13,10 @@ from grader.core import files
 from grader.core.errors import GraderError
 from grader.core.messages import Language, Voice, say
 from grader.core.parallel import Progress
+from grader.course.handin.samples import sample_answers
 from grader.course.manifest import Folder
-from grader.course.samples import sample_answers
-from grader.course.tables import to_csv
 from grader.exercises.registry import parse_problem
+from grader.tabular.tables import to_csv
 
 _STUDENTS, _SEED = 32, 20270102
 _ROSTER = "sample-class.csv"

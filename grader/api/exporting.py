@@ -10,11 +10,11 @@ from grader.core.errors import GraderError, speaking
 from grader.core.messages import say
 from grader.core.models import not_allowed
 from grader.core.parallel import Progress, Workers
-from grader.course import store
-from grader.course.directory import Directory
-from grader.course.gradebook import is_stale
+from grader.course.handin import store
 from grader.course.manifest import Folder
-from grader.course.roster import load_roster
+from grader.course.people.directory import Directory
+from grader.course.people.roster import load_roster
+from grader.course.results.gradebook import is_stale
 from grader.lms import class_page, gradebooks, gradescope, moodle, moodle_quiz
 from grader.lms.request import Product, Request
 

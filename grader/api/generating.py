@@ -12,11 +12,11 @@ from grader.core.errors import GraderError, about, speaking
 from grader.core.messages import Joined, Message, say
 from grader.core.models import not_allowed
 from grader.core.parallel import Progress, Workers
-from grader.course.assignment import Plan, load_plan
-from grader.course.issuing import Intent, draw_problem, issue
+from grader.course.assignment.plan import Plan, load_plan
+from grader.course.issuing.sheets import Intent, draw_problem, issue
 from grader.course.manifest import Folder, Manifest, Problems, Sheet, save_record
-from grader.course.overrides import create_overrides
-from grader.course.roster import Person, load_roster
+from grader.course.people.roster import Person, load_roster
+from grader.course.results.overrides import create_overrides
 from grader.render import printing
 from grader.render.documents import SheetDocuments
 from grader.render.layout import can_make_pdf

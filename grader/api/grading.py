@@ -11,19 +11,20 @@ from grader.core import files
 from grader.core.errors import GraderError, speaking
 from grader.core.messages import Joined, say
 from grader.core.parallel import Progress, Workers
-from grader.course import copies, gradebook, store
-from grader.course.assignment import Plan, load_plan
-from grader.course.authors import Authors
-from grader.course.changes import changes_between
-from grader.course.directory import Directory
-from grader.course.gradebook import Entry
-from grader.course.inbox import Handed, Inbox, sort_out
+from grader.course.assignment.changes import changes_between
+from grader.course.assignment.plan import Plan, load_plan
+from grader.course.handin import store
+from grader.course.handin.authors import Authors
+from grader.course.handin.inbox import Handed, Inbox, sort_out
+from grader.course.handin.submissions import read_stored
+from grader.course.handin.uploads import gather
 from grader.course.manifest import Folder, Manifest, Sheet, save_record
-from grader.course.overrides import Corrections, Overrides, create_overrides, load_overrides
-from grader.course.results import Result, assess
-from grader.course.roster import load_roster
-from grader.course.submissions import read_stored
-from grader.course.uploads import gather
+from grader.course.people.directory import Directory
+from grader.course.people.roster import load_roster
+from grader.course.results import copies, gradebook
+from grader.course.results.assessment import Result, assess
+from grader.course.results.gradebook import Entry
+from grader.course.results.overrides import Corrections, Overrides, create_overrides, load_overrides
 from grader.render import printing
 from grader.render.feedback import feedback_html
 from grader.render.layout import can_make_pdf

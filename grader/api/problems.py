@@ -10,7 +10,7 @@ from grader.api.summary import Location
 from grader.core import files, limits, typed_json
 from grader.core.errors import Unreadable, about
 from grader.core.messages import Language, Voice, say
-from grader.course import datasets
+from grader.course.assignment import datasets
 from grader.exercises.problem import Problem
 from grader.marking.marker import mark
 from grader.marking.marks import Marking, Policy

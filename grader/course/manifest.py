@@ -13,7 +13,7 @@ from grader.core import files
 from grader.core.errors import GraderError, Unreadable, about
 from grader.core.messages import say
 from grader.core.models import validate
-from grader.course.assignment import Plan
+from grader.course.assignment.plan import Plan
 
 FORMAT = 1
 _RECORD_BYTES = 2**30

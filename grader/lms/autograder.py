@@ -9,14 +9,14 @@ from typing import Any
 from grader.core import files
 from grader.core.errors import SpokenError
 from grader.core.messages import Message, say
-from grader.course.authors import Attribution, Authors
-from grader.course.inbox import Handed
+from grader.course.handin.authors import Attribution, Authors
+from grader.course.handin.inbox import Handed
+from grader.course.handin.store import Stored
+from grader.course.handin.submissions import Submission, read_submission
+from grader.course.handin.uploads import Upload, gather
 from grader.course.manifest import Manifest, Sheet, load_record
-from grader.course.overrides import Corrections
-from grader.course.results import Result, assess
-from grader.course.store import Stored
-from grader.course.submissions import Submission, read_submission
-from grader.course.uploads import Upload, gather
+from grader.course.results.assessment import Result, assess
+from grader.course.results.overrides import Corrections
 from grader.render.feedback import expected
 
 

@@ -9,7 +9,7 @@ from functools import partial
 
 from grader.core import files
 from grader.core.messages import say
-from grader.course.assignment import Plan
+from grader.course.assignment.plan import Plan
 from grader.course.manifest import Sheet
 from grader.lms.request import Product, Request
 from grader.render.documents import SheetDocuments

@@ -7,9 +7,9 @@ from decimal import Decimal
 from grader.core.errors import GraderError, about
 from grader.core.expressions import parse_number
 from grader.core.messages import say
-from grader.course.roster import Roster
-from grader.course.tables import Row, as_text, squashed, to_csv
+from grader.course.people.roster import Roster
 from grader.lms.request import Product, Request, scaled
+from grader.tabular.tables import Row, as_text, squashed, to_csv
 
 _CANVAS_COLUMN = re.compile(r"(?P<title>.*) \((?P<id>[0-9]+)\)")
 _BLACKBOARD_COLUMN = re.compile(

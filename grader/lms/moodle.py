@@ -9,11 +9,11 @@ from pathlib import Path
 from grader.core.errors import GraderError, about
 from grader.core.expressions import parse_number
 from grader.core.messages import say
-from grader.course.gradebook import Entry
 from grader.course.manifest import Sheet
-from grader.course.roster import Person, Roster
-from grader.course.tables import Row, as_text, squashed, to_csv
+from grader.course.people.roster import Person, Roster
+from grader.course.results.gradebook import Entry
 from grader.lms.request import Product, Request, scaled, zipped
+from grader.tabular.tables import Row, as_text, squashed, to_csv
 
 _HEADINGS = {
     "grade": ("grade", "calificacion"),

@@ -10,8 +10,8 @@ from urllib.parse import quote
 
 from grader.core import files
 from grader.core.messages import Voice, say
-from grader.course.assignment import Exercise, Plan
-from grader.course.issuing import draw_problem
+from grader.course.assignment.plan import Exercise, Plan
+from grader.course.issuing.sheets import draw_problem
 from grader.exercises.problem import Problem
 from grader.exercises.steps import Step, shares
 from grader.lms.cloze import Lure, cloze_field

@@ -11,12 +11,12 @@ from grader.core.errors import GraderError
 from grader.core.messages import Message, say
 from grader.core.numbers import rounded
 from grader.core.parallel import Workers
-from grader.course.assignment import Plan
-from grader.course.directory import Directory
-from grader.course.gradebook import Entry, require_entries
+from grader.course.assignment.plan import Plan
 from grader.course.manifest import Folder, Manifest, Sheet
-from grader.course.roster import Person, Roster
-from grader.course.tables import Row
+from grader.course.people.directory import Directory
+from grader.course.people.roster import Person, Roster
+from grader.course.results.gradebook import Entry, require_entries
+from grader.tabular.tables import Row
 
 
 @dataclass

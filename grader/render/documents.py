@@ -13,7 +13,7 @@ from grader.answers.fields import Field
 from grader.core.blocks import Block, Table
 from grader.core.messages import Voice, say
 from grader.core.numbers import rounded
-from grader.course.assignment import Exercise, Plan
+from grader.course.assignment.plan import Exercise, Plan
 from grader.course.manifest import Sheet
 from grader.exercises.problem import Problem
 from grader.exercises.registry import parse_problem

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from grader.core.blocks import Block, Figure, unfolded
 from grader.core.errors import Unreadable
-from grader.course.overrides import TOTAL
-from grader.course.results import Result
+from grader.course.results.assessment import Result
+from grader.course.results.overrides import TOTAL
 from grader.exercises.problem import Problem
 from grader.marking.marks import Marking, StepMark
 from grader.render.documents import sections_of

@@ -7,9 +7,9 @@ from typing import Literal
 
 from grader.core import files
 from grader.core.messages import Language, Voice
-from grader.course.assignment import Plan
+from grader.course.assignment.plan import Plan
 from grader.course.manifest import Folder, Sheet
-from grader.course.results import Result
+from grader.course.results.assessment import Result
 from grader.exercises.problem import Problem
 from grader.render.documents import PaperWriter, SheetDocuments, lone_section, sections_of
 from grader.render.feedback import feedback_html

@@ -6,10 +6,10 @@ from decimal import Decimal
 from urllib.parse import quote
 
 from grader.core.messages import Message
-from grader.course.copies import Flag
-from grader.course.gradebook import Entry
 from grader.course.manifest import Manifest
-from grader.course.statistics import BINS, class_statistics
+from grader.course.results.copies import Flag
+from grader.course.results.gradebook import Entry
+from grader.course.results.statistics import BINS, class_statistics
 from grader.exercises.registry import parse_problem
 from grader.render.drawing import ACCENT, INK, SOFT, Drawing, Label, Lines, Pen, Shape
 from grader.render.templates import render

@@ -7,12 +7,12 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from grader.core.messages import Message, say
-from grader.course.codes import is_well_formed, suggest
-from grader.course.directory import Directory, could_be_one_person, login
+from grader.course.handin.submissions import Submission
+from grader.course.handin.uploads import Uploader, uploader_of
+from grader.course.issuing.codes import is_well_formed, suggest
 from grader.course.manifest import Manifest, Sheet
-from grader.course.submissions import Submission
-from grader.course.tables import squashed, words
-from grader.course.uploads import Uploader, uploader_of
+from grader.course.people.directory import Directory, could_be_one_person, login
+from grader.tabular.tables import squashed, words
 
 _ANONYMOUS = ("participant", "participante")
 

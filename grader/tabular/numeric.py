@@ -11,7 +11,7 @@ from grader.core.errors import Unreadable, excerpt
 from grader.core.expressions import MaybeThousands, parse_number
 from grader.core.messages import Message, say
 from grader.core.models import not_allowed
-from grader.course.tables import Row, Table, squashed
+from grader.tabular.tables import Row, Table, squashed
 
 Cells = list[str]
 _FORMS = ("points", "distances", "similarities")

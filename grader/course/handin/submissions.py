@@ -12,8 +12,8 @@ from grader.core import files, limits, typed_json
 from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import Message, say
 from grader.core.paths import field_path, nest
-from grader.course.codes import tidy_code
-from grader.course.store import Stored
+from grader.course.handin.store import Stored
+from grader.course.issuing.codes import tidy_code
 
 IDENTITY = ("sheet", "student", "name")
 _DEEPEST_FIELD = 7

@@ -11,9 +11,9 @@ from pydantic import Field
 from grader.core import files
 from grader.core.errors import Unreadable
 from grader.core.models import Num
+from grader.course.handin.uploads import Upload, opened
 from grader.course.manifest import Folder, Record, Sheet, load_record, save_record
-from grader.course.roster import Person
-from grader.course.uploads import Upload, opened
+from grader.course.people.roster import Person
 
 LOG = "log.json"
 _STORED_NAME = re.compile(r"[0-9a-f]{16}(\.\w+)?")

@@ -11,13 +11,13 @@ from grader.core.errors import GraderError, about
 from grader.core.messages import Joined, say
 from grader.core.models import not_allowed, validate
 from grader.core.parallel import Workers
-from grader.course.assignment import Exercise, Plan
-from grader.course.changes import Change, changes_between
-from grader.course.codes import make_code
-from grader.course.directory import Directory
-from grader.course.enrolment import enrol
+from grader.course.assignment.changes import Change, changes_between
+from grader.course.assignment.plan import Exercise, Plan
+from grader.course.issuing.codes import make_code
 from grader.course.manifest import Earlier, Manifest, Problems, Reissue, Sheet
-from grader.course.roster import Person
+from grader.course.people.directory import Directory
+from grader.course.people.enrolment import enrol
+from grader.course.people.roster import Person
 from grader.exercises.drawing import draw, generator
 from grader.exercises.problem import Problem, Settings
 from grader.exercises.registry import find_kind, parse_problem

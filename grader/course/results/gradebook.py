@@ -9,11 +9,11 @@ from typing import Any
 from grader.core import files
 from grader.core.errors import GraderError
 from grader.core.messages import Message, say
-from grader.course.assignment import Plan
+from grader.course.assignment.plan import Plan
+from grader.course.handin.store import LOG
 from grader.course.manifest import FORMAT, Folder, Manifest, readable_json
-from grader.course.overrides import separator_for
-from grader.course.store import LOG
-from grader.course.tables import as_text, to_csv
+from grader.course.results.overrides import separator_for
+from grader.tabular.tables import as_text, to_csv
 
 Entry = dict[str, Any]  # one student's item of results.json
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.core import limits
 from grader.core.errors import Unreadable, about, excerpt
 from grader.core.messages import Message, say
-from grader.course.tables import Row, Table, read_table, squashed
+from grader.tabular.tables import Row, Table, read_table, squashed
 
 # Headings by role, without case, accents or punctuation; the earlier one wins.
 HEADINGS = {

@@ -5,8 +5,8 @@ from collections import defaultdict
 from grader.core.errors import GraderError
 from grader.core.messages import say
 from grader.course.manifest import Sheet
-from grader.course.roster import IDENTIFYING, Person
-from grader.course.tables import words
+from grader.course.people.roster import IDENTIFYING, Person
+from grader.tabular.tables import words
 
 
 def could_be_one_person(name: str, other: str) -> bool:

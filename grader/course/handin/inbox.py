@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from grader.core.messages import Message, say
-from grader.course.authors import Attribution, Authors
-from grader.course.store import Log, Stored
-from grader.course.submissions import Submission
-from grader.course.tables import squashed
-from grader.course.uploads import uploader_of
+from grader.course.handin.authors import Attribution, Authors
+from grader.course.handin.store import Log, Stored
+from grader.course.handin.submissions import Submission
+from grader.course.handin.uploads import uploader_of
+from grader.tabular.tables import squashed
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from grader.core.errors import Unreadable, about
 from grader.core.expressions import parse_number
 from grader.core.messages import say
 from grader.core.models import not_allowed
-from grader.course.numeric_tables import check_count, read_numbers
-from grader.course.tables import read_table
 from grader.exercises.problem import Problem
 from grader.exercises.registry import find_kind, parse_problem
+from grader.tabular.numeric import check_count, read_numbers
+from grader.tabular.tables import read_table
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".xlsm", ".ods")
 

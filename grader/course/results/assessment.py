@@ -9,10 +9,10 @@ from grader.answers.base import entry, is_blank, leaves
 from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import Joined, Message, say
 from grader.core.numbers import rounded, to_json, total
-from grader.course.assignment import Exercise, Plan
-from grader.course.inbox import Handed
+from grader.course.assignment.plan import Exercise, Plan
+from grader.course.handin.inbox import Handed
 from grader.course.manifest import Problems, Sheet
-from grader.course.overrides import TOTAL, Corrections
+from grader.course.results.overrides import TOTAL, Corrections
 from grader.exercises.problem import Problem
 from grader.exercises.registry import parse_problem
 from grader.marking.marker import mark

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from grader.course.assignment import Plan
-from grader.course.gradebook import Entry
+from grader.course.assignment.plan import Plan
+from grader.course.results.gradebook import Entry
 
 BINS = 10
 _FEWEST_FOR_CORRELATION = 5

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from grader.core import files
 from grader.core.errors import GraderError
 from grader.core.messages import say
-from grader.course.directory import Directory
 from grader.course.manifest import Sheet
-from grader.course.roster import Person
-from grader.course.tables import words
+from grader.course.people.directory import Directory
+from grader.course.people.roster import Person
+from grader.tabular.tables import words
 
 
 @dataclass(frozen=True)

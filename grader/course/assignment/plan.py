@@ -14,7 +14,7 @@ from grader.core.errors import Unreadable, about, excerpt, speaking
 from grader.core.messages import LANGUAGES, PLACEHOLDER, TEMPLATES, Language, Voice, catalogue, say
 from grader.core.models import Model, Num, invalid, not_allowed, unknown_key, validate
 from grader.core.numbers import rounded, total
-from grader.course.datasets import load_problem, with_options
+from grader.course.assignment.datasets import load_problem, with_options
 from grader.exercises.registry import find_kind, kind_names
 from grader.marking.marks import Policy
 

@@ -11,11 +11,11 @@ from grader.core.errors import Unreadable, about, excerpt
 from grader.core.expressions import parse_number
 from grader.core.messages import Message, say
 from grader.core.models import not_allowed
-from grader.course.assignment import Plan
-from grader.course.codes import tidy_code
-from grader.course.directory import Directory
+from grader.course.assignment.plan import Plan
+from grader.course.issuing.codes import tidy_code
 from grader.course.manifest import Sheet
-from grader.course.tables import Row, read_table, squashed, to_csv
+from grader.course.people.directory import Directory
+from grader.tabular.tables import Row, read_table, squashed, to_csv
 
 TOTAL = "total"
 _COLUMNS = {

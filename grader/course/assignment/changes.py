@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from grader.core.errors import excerpt
-from grader.course.assignment import Options, Plan
+from grader.course.assignment.plan import Options, Plan
 
 # Marking may change freely; the look needs --reprint; problems need --reissue.
 Scope = Literal["marking", "look", "problems"]

@@ -1,0 +1,1 @@
+"""The assignment file: its options, exercises and data."""

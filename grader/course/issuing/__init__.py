@@ -1,0 +1,1 @@
+"""Giving each student a sheet."""

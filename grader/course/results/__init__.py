@@ -1,0 +1,1 @@
+"""From attempts and the instructor's decisions to marks."""

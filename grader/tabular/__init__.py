@@ -1,0 +1,1 @@
+"""Spreadsheets and tables of data, as people save them."""
