@@ -27,8 +27,9 @@ from grader.api.starting import starter_text
 from grader.core.messages import say
 from grader.core.parallel import Workers
 from grader.core.paths import field_path
+from grader.course.folder import Folder
 from grader.course.handin.samples import sample_answers
-from grader.course.manifest import Folder, Sheet
+from grader.course.manifest import Sheet
 from grader.exercises.registry import kind_names, parse_problem
 
 GRADER = str(Path(sys.executable).with_name("grader"))
@@ -84,7 +85,7 @@ def _hand_in(folder: Folder, inbox: Path, as_pdf: bool, sheet: Sheet) -> None:
 def hand_in(name: str, *, as_pdf: bool = False) -> Path:
     """A simulated class's files. Two in five of its answers have a slip or a misconception."""
     folder, inbox = Folder(Path(name)), Path(tempfile.mkdtemp(dir="."))
-    Workers().map(say("workflows.writing"), partial(_hand_in, folder, inbox, as_pdf), folder.load().sheets)
+    Workers().map(say("workflows.writing"), partial(_hand_in, folder, inbox, as_pdf), folder.load_manifest().sheets)
     return inbox
 
 
@@ -107,7 +108,7 @@ def main_group() -> Iterator[Timing]:
     yield generate("generate, 1,000 students, each", "e", 1000, target=0.25)
     yield run("grade, 1,000 filled PDFs, each", "grade", "e", hand_in("e", as_pdf=True), per=1000, target=0.1)
     yield run("grade --feedback-pdf, 150 files, each", "grade", "a", hand_in("a"), "--feedback-pdf", per=150)
-    problem = parse_problem(Folder(Path("a")).load().sheets[0].problems["q1"])
+    problem = parse_problem(Folder(Path("a")).load_manifest().sheets[0].problems["q1"])
     Path("p.json").write_text(json.dumps(problem.stored()))
     Path("answer.json").write_text(json.dumps(problem.solution() | {"sse": 1}))
     yield run("solve --json, cold", "solve", "p.json", "--json", target=0.75, repeat=9)

@@ -16,8 +16,8 @@ import pytest
 from PIL import Image
 
 from grader import api
+from grader.course.folder import Folder
 from grader.course.issuing.sheets import draw_problem
-from grader.course.manifest import Folder
 from grader.exercises.registry import kind_names
 from tests import platforms
 from tests.helpers import FOUR, Course, grader, write
@@ -176,7 +176,7 @@ def test_the_key_earns_full_marks_from_the_quiz():
     )
     root, plan = (
         ElementTree.parse(export(course, "moodle-quiz", variants=3)).getroot(),
-        Folder(course.root).load().assignment,
+        Folder(course.root).load_manifest().assignment,
     )
     assert [question.get("type") for question in root] == ["category", "cloze", "cloze", "cloze"] * len(plan.exercises)
     assert root[0].find("category/text").text.startswith("A//B ]]> {1:NM:=1}/q1 ")

@@ -17,8 +17,8 @@ import pytest
 from pypdf import PdfReader
 
 from grader.core import limits
-from grader.course.manifest import Folder
-from grader.course.results import assessment as results
+from grader.course.folder import Folder
+from grader.course.results import script as results
 from tests.helpers import TWO, Course, archive, grader, pdf_text, snapshot, write
 
 COMMAND = [sys.executable, "-c", "from grader.cli import main; main()"]

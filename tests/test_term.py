@@ -241,8 +241,8 @@ def test_other_changes_are_refused_unless_reissued_on_purpose():
     assert course.totals["001"] == 10
     untouched = course.sheets["002"]
     course.generate("--reissue-student", "001")
-    course.grade(status=1)
-    assert "withdrawn" in course.reason("001") and course.sheets["002"] == untouched
+    course.grade()
+    assert course.totals["001"] == 10 and course.sheets["002"] == untouched
 
 
 def test_a_new_title_needs_a_reprint_and_keeps_the_problems():

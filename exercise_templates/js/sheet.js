@@ -7,7 +7,7 @@ function startSheet(root) {
   const storageKey = `grader:${sheet}`;
   const form = new AnswerForm(root, save);
 
-  const submission = () => JSON.stringify({ sheet, student, name: name?.value, answers: form.read() }, null, 1);
+  const submission = () => JSON.stringify({ sheet, student, name: name?.value, saved: new Date(), answers: form.read() }, null, 1);
   const say = (key, more = "") => { status.textContent = status.dataset[key] + more; };
 
   function save() {

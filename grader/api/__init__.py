@@ -10,44 +10,38 @@ from grader.api.summary import Summary
 from grader.core.errors import GraderError
 
 if TYPE_CHECKING:
+    from grader.api.course import Course
     from grader.api.demonstration import demo
-    from grader.api.exporting import export
-    from grader.api.generating import generate, preview
-    from grader.api.grading import grade
+    from grader.api.generating import preview
     from grader.api.problems import check, load_problem, solve
+    from grader.api.records import Attempt, Exported, Issued, Marked, Student
     from grader.api.starting import init, kinds
+    from grader.api.workflows import export, generate, grade, withdraw
+    from grader.course.results.decisions import Decision
+    from grader.course.results.records import Concern, Result
 
 __all__ = [
-    "GraderError",
-    "Summary",
-    "check",
-    "demo",
-    "export",
-    "generate",
-    "grade",
-    "init",
-    "kinds",
-    "load_problem",
-    "preview",
-    "solve",
-]
+    "Attempt", "Concern", "Course", "Decision", "Exported", "GraderError", "Issued", "Marked", "Result", "Student",
+    "Summary", "check", "demo", "export", "generate", "grade", "init", "kinds", "load_problem", "preview", "solve",
+    "withdraw",
+]  # fmt: skip
 
 _HOMES = {
-    "demo": "demonstration",
-    "export": "exporting",
-    "generate": "generating",
-    "preview": "generating",
-    "grade": "grading",
-    "check": "problems",
-    "load_problem": "problems",
-    "solve": "problems",
-    "init": "starting",
-    "kinds": "starting",
+    "api.course": ("Course",),
+    "api.demonstration": ("demo",),
+    "api.generating": ("preview",),
+    "api.problems": ("check", "load_problem", "solve"),
+    "api.records": ("Attempt", "Exported", "Issued", "Marked", "Student"),
+    "api.starting": ("init", "kinds"),
+    "api.workflows": ("export", "generate", "grade", "withdraw"),
+    "course.results.decisions": ("Decision",),
+    "course.results.records": ("Concern", "Result"),
 }
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        if name not in _HOMES:
-            raise AttributeError(name)
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"grader.{home}"), name)
+        raise AttributeError(name)

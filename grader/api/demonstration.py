@@ -5,16 +5,15 @@ import shutil
 from pathlib import Path
 from random import Random
 
-from grader.api.generating import OUTPUT, generate
-from grader.api.grading import grade
 from grader.api.starting import starter_text
-from grader.api.summary import Location, Summary
+from grader.api.summary import OUTPUT, Location, Summary
+from grader.api.workflows import generate, grade
 from grader.core import files
 from grader.core.errors import GraderError
 from grader.core.messages import Language, Voice, say
 from grader.core.parallel import Progress
+from grader.course.folder import Folder
 from grader.course.handin.samples import sample_answers
-from grader.course.manifest import Folder
 from grader.exercises.registry import parse_problem
 from grader.tabular.tables import to_csv
 
@@ -47,7 +46,7 @@ def demo(out: Location = OUTPUT / "demo", *, language: Language = "en", progress
 
 def _hand_in(folder: Folder, inbox: Path) -> None:
     """Most students answer. Of the last four, one copies, one breaks the JSON, one sends the template, one nothing."""
-    rng, (*ordinary, copier, hasty, forgetful, _) = Random(_SEED), folder.load().sheets
+    rng, (*ordinary, copier, hasty, forgetful, _) = Random(_SEED), folder.load_manifest().sheets
     texts = {}
     for sheet in (*ordinary, copier, hasty):
         problems = {

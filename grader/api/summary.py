@@ -7,6 +7,7 @@ from pathlib import Path
 from grader.core.messages import Language, Message, Voice, say
 
 Location = str | PathLike[str]
+OUTPUT = Path("output")
 _LISTED = 30
 
 

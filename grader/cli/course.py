@@ -11,7 +11,7 @@ from grader import api
 from grader.cli.shell import command, finish, jobs_option, language_option, option, progress_bars
 
 PATH = click.Path(path_type=Path, readable=False)
-_ROLES = ("id", "name", "email", "group")
+_ROLES = ("id", "name", "email", "group", "section")
 
 
 def column_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -59,6 +59,7 @@ def preview(**options: Any) -> None:
 @option("--no-pdf", is_flag=True)
 @option("--reissue", multiple=True, metavar="EXERCISE")
 @option("--reissue-student", "reissue_students", multiple=True, metavar="ID")
+@option("--same-person", "same_people", multiple=True, metavar="ID")
 @option("--reprint", is_flag=True)
 @column_options
 @jobs_option
@@ -72,11 +73,23 @@ def generate(no_pdf: bool, **options: Any) -> None:
 @click.argument("folder", type=PATH)
 @click.argument("submissions", type=PATH, nargs=-1)
 @option("--roster", type=PATH, about="platform_roster")
+@option("--marks", type=PATH)
 @option("--feedback-pdf", is_flag=True)
 @jobs_option
 def grade(**options: Any) -> None:
     with progress_bars() as progress:
         summary = api.grade(progress=progress, **options)
+    finish(summary)
+
+
+@command
+@click.argument("folder", type=PATH)
+@click.argument("students", nargs=-1, required=True)
+@option("--undo", is_flag=True)
+@jobs_option
+def withdraw(**options: Any) -> None:
+    with progress_bars() as progress:
+        summary = api.withdraw(progress=progress, **options)
     finish(summary)
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
+from grader import __version__
 from grader.api import Summary
 from grader.core import limits
 from grader.core.errors import SpokenError
@@ -99,7 +100,7 @@ class _Commands(click.Group):
     help=help_for("grader"),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-@click.version_option(package_name="clustering-grader", prog_name="grader")
+@click.version_option(__version__, prog_name="grader")
 def main() -> None:
     pass
 

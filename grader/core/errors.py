@@ -28,6 +28,10 @@ class Unreadable(SpokenError, ValueError):
     """Something that a person typed has no single meaning."""
 
 
+class TooLarge(Unreadable):
+    """A file is past its limit."""
+
+
 @contextmanager
 def about(place: object) -> Iterator[None]:
     """Turn any error inside into the instructor's, naming the file or key that it concerns."""

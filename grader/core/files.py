@@ -8,15 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from grader.core import limits
-from grader.core.errors import GraderError, Unreadable
+from grader.core.errors import GraderError, TooLarge, Unreadable
 from grader.core.messages import say
 
 _SAFE = re.compile(r"[A-Za-z0-9]([A-Za-z0-9_@.+-]{0,58}[A-Za-z0-9])?")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])(\..*)?", re.IGNORECASE)
 
 
-def too_large(limit: int) -> Unreadable:
-    return Unreadable(say("input.too_large", limit=limit // limits.MEGABYTE))
+def too_large(limit: int) -> TooLarge:
+    return TooLarge(say("input.too_large", limit=limit // limits.MEGABYTE))
 
 
 def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from decimal import Decimal
 from functools import cache, lru_cache
 from pathlib import Path
@@ -72,13 +73,13 @@ def system_language() -> Language:
 
 
 @lru_cache(maxsize=4096)
-def _natural(label: str) -> list[str | int]:
+def natural(label: str) -> list[str | int]:
     return [int(part) if index % 2 else part for index, part in enumerate(_DIGITS.split(label))]
 
 
 def in_order(labels: Iterable[str]) -> list[str]:
     """Labels as a person would list them: D2 before D10."""
-    return sorted(labels, key=_natural)
+    return sorted(labels, key=natural)
 
 
 def abridged(value: object) -> object:
@@ -139,6 +140,8 @@ class Voice:
             return value.separator.join(map(self, value.items))
         if isinstance(value, Exact):
             return self._exact(value.value) if self.closed_forms else self(value.value)
+        if isinstance(value, datetime):
+            return f"{value:%Y-%m-%d %H:%M:%S}".removesuffix(":00")
         return "—" if value is None else str(value)
 
     @property

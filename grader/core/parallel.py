@@ -6,11 +6,16 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from grader.core.errors import GraderError
 from grader.core.messages import Message, say
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -39,27 +44,51 @@ class Workers:
         if jobs < 2:
             yield from map(function, items)
             return
-        from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-        from multiprocessing import get_context
-
-        pool = ProcessPoolExecutor(jobs, get_context("fork" if sys.platform == "linux" else "spawn"), _start_worker)
         try:
-            yield from pool.map(function, items, chunksize=min(max(len(items) // (8 * jobs), 1), 32))
-        except BrokenProcessPool:
+            with _pool(jobs) as pool:
+                yield from pool.map(function, items, chunksize=min(max(len(items) // (8 * jobs), 1), 32))
+        except BrokenExecutor:
             raise GraderError(say("course.worker_died")) from None
-        finally:
-            pool.shutdown(cancel_futures=True)
 
 
-def _start_worker() -> None:
+@contextmanager
+def _pool(jobs: int) -> Iterator[Executor]:
+    """Forking is quickest, but a fork beside other threads can inherit a lock that nobody will release.
+
+    loky starts fresh processes and, unlike the standard library, does not run the caller's script again in each.
+    """
+    from multiprocessing import Pipe, get_context
+
+    ends = Pipe(duplex=False)
+    with ends[0], ends[1]:
+        if sys.platform == "linux" and threading.active_count() == 1:
+            from concurrent.futures import ProcessPoolExecutor
+
+            forked = ProcessPoolExecutor(jobs, get_context("fork"), _start_worker, ends)
+            try:
+                yield forked
+            finally:
+                forked.shutdown(cancel_futures=True)
+        else:
+            import loky
+
+            fresh = loky.ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=ends)
+            try:
+                yield fresh
+            except BaseException:
+                fresh.shutdown(kill_workers=True)
+                raise
+            fresh.shutdown()
+
+
+def _start_worker(lifeline: "Connection", parents_end: "Connection") -> None:
     """A worker leaves Ctrl-C to its parent, and never outlives it: it would go on writing, and hold the lock."""
-    from multiprocessing import parent_process
 
     def follow_parent() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
+        lifeline.poll(None)  # nothing is ever sent, so this returns when the parent's end is closed
+        os._exit(1)
 
+    parents_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
     gc.freeze()

@@ -1,54 +1,87 @@
-"""The record of what was issued, and the folder that it lives in."""
+"""The record of what was issued."""
 
-import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal, TypeVar
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-from grader.core import files
-from grader.core.errors import GraderError, Unreadable, about
-from grader.core.messages import say
-from grader.core.models import validate
+from grader import __version__
+from grader.core.messages import natural
 from grader.course.assignment.plan import Plan
+from grader.course.record import FORMAT, Record
+from grader.tabular.tables import words
 
-FORMAT = 1
-_RECORD_BYTES = 2**30
 Problems = dict[str, dict[str, Any]]
 
 
-class Record(BaseModel):
-    """Something that grader itself stores."""
+class Box(Record):
+    """An answer box, in points from its page's top left corner. Pages count from 1."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    field: str
+    page: int
+    x: float
+    y: float
+    width: float
+    height: float
 
 
-class Earlier(Record):
-    """A sheet that was issued and later replaced."""
+class BoxMap(Record):
+    """Where a worksheet's boxes lie. Most of a class shares one."""
+
+    id: str
+    pages: int
+    width: float
+    height: float
+    boxes: list[Box]
+
+
+class Edition(Record):
+    """The problems under one sheet code."""
 
     sheet: str
     problems: Problems
-    withdrawn: bool  # whether answers to it no longer count
+    program: str = __version__  # the release that drew them
+    box_map: str | None = None  # of its worksheet.pdf
+    earlier_box_maps: list[str] = Field(default_factory=list)  # paper printed before a reprint may still be about
 
 
-class Sheet(Record):
+class Earlier(Edition):
+    """An edition that a reissue replaced."""
+
+    replaced: datetime
+    withdrawn: datetime | None = None  # answers to it that arrive after this are held
+
+
+class Sheet(Edition):
+    """A student, and what they were asked."""
+
     student: str
     name: str
-    sheet: str
     folder: str  # the id, made safe and distinct as a file name
     ids: dict[str, str] = Field(default_factory=dict)
     group: str | None = None  # set only where the group shares the sheet
+    section: str | None = None
     edition: int = 0
-    problems: Problems
     earlier: list[Earlier] = Field(default_factory=list)
+    left: dict[str, datetime] = Field(default_factory=dict)  # the codes of their former groups, and when they moved
+    withdrawn: datetime | None = None  # when they were taken out of the class
+
+    @property
+    def editions(self) -> list[Edition]:
+        """Oldest first."""
+        return [*self.earlier, self]
 
     @property
     def codes(self) -> list[str]:
-        """Its code, and those that it replaced."""
-        return [self.sheet, *(earlier.sheet for earlier in self.earlier)]
+        return [edition.sheet for edition in self.editions]
+
+    def problems_of(self, code: str) -> Problems:
+        return next(edition.problems for edition in self.editions if edition.sheet == code)
+
+    def code_at(self, moment: datetime) -> str:
+        """The code of the sheet that the student had then."""
+        return next((earlier.sheet for earlier in self.earlier if moment <= earlier.replaced), self.sheet)
 
     @property
     def aliases(self) -> list[str]:
@@ -57,7 +90,16 @@ class Sheet(Record):
 
     @property
     def who(self) -> str:
-        return f"{self.name} ({self.student})" if self.name and self.name != self.student else self.student
+        return who(self.name, self.student)
+
+
+def who(name: str, student: str) -> str:
+    return f"{name} ({student})" if name and name != student else student
+
+
+def section_order(section: str | None) -> tuple[bool, list[str | int]]:
+    """Lab 2 comes before Lab 10, and those without a section last."""
+    return section is None, natural(" ".join(words(section or "")))
 
 
 class Reissue(Record):
@@ -68,109 +110,30 @@ class Reissue(Record):
 
 
 class Manifest(Record):
-    format: Literal[1] = 1
+    format: Literal[2] = FORMAT
+    program: str = __version__  # the release that last wrote this
     source: str | None = None  # the assignment file, relative to the folder
     anonymous: bool = False
     assignment: Plan
     editions: dict[str, int] = Field(default_factory=dict)  # how often each exercise was reissued
     reissues: list[Reissue] = Field(default_factory=list)
+    box_maps: list[BoxMap] = Field(default_factory=list)
     sheets: list[Sheet]
 
-
-R = TypeVar("R", bound=Record)
-
-
-def load_record(model: type[R], path: Path) -> R:
-    with about(path):
-        try:
-            data = json.loads(files.read_bytes(path, _RECORD_BYTES))
-        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
-            raise Unreadable(say("course.record_damaged")) from None
-        if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > FORMAT:
-            raise Unreadable(say("course.record_newer", found=data["format"], known=FORMAT))
-        return validate(model, data)
-
-
-def save_record(record: Record, path: Path) -> None:
-    files.write(path, readable_json(record.model_dump(mode="json", exclude_none=True)), durable=True)
-
-
-def readable_json(data: Mapping[str, Any]) -> str:
-    """A line for each key and for each item of a list: easy to search and compare, and quick to write."""
-
-    def line(value: object) -> str:
-        return json.dumps(value, ensure_ascii=False)
-
-    def block(value: object) -> str:
-        return "[\n  " + ",\n  ".join(map(line, value)) + "\n ]" if isinstance(value, list) and value else line(value)
-
-    return "{\n" + ",\n".join(f" {line(key)}: {block(value)}" for key, value in data.items()) + "\n}\n"
-
-
-@dataclass(frozen=True)
-class Folder:
-    root: Path
+    @property
+    def enrolled(self) -> list[Sheet]:
+        return [sheet for sheet in self.sheets if not sheet.withdrawn]
 
     @property
-    def instructor(self) -> Path:
-        return self.root / "instructor"
+    def in_print_order(self) -> list[Sheet]:
+        return sorted(self.enrolled, key=lambda sheet: section_order(sheet.section))
 
-    @property
-    def manifest(self) -> Path:
-        return self.instructor / "manifest.json"
+    def with_withdrawal(self, students: Collection[str], moment: datetime | None) -> "Manifest":
+        """With no time, they are back in the class."""
 
-    @property
-    def overrides(self) -> Path:
-        return self.instructor / "overrides.csv"
+        def changed(sheet: Sheet) -> Sheet:
+            if sheet.student not in students or bool(sheet.withdrawn) == bool(moment):
+                return sheet
+            return sheet.model_copy(update={"withdrawn": moment})
 
-    @property
-    def submissions(self) -> Path:
-        return self.instructor / "submissions"
-
-    @property
-    def results(self) -> Path:
-        return self.root / "results"
-
-    @property
-    def own(self) -> list[Path]:
-        """The folders that grader itself fills."""
-        return [self.root / name for name in ("students", "instructor", "results", "exports")]
-
-    def student(self, sheet: Sheet) -> Path:
-        return self.root / "students" / sheet.folder
-
-    def key(self, sheet: Sheet, extension: str) -> Path:
-        return self.instructor / "keys" / f"{sheet.folder}.{extension}"
-
-    def feedback(self, sheet: Sheet, extension: str) -> Path:
-        return self.results / "feedback" / f"{sheet.folder}.{extension}"
-
-    def require(self) -> None:
-        if not self.manifest.is_file():
-            raise GraderError(say("course.no_manifest", path=self.root))
-
-    def load(self) -> Manifest:
-        return load_record(Manifest, self.manifest)
-
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Keep other runs out. A run that issues nothing leaves nothing behind."""
-        from filelock import FileLock, Timeout
-
-        new = [path for path in (self.instructor, self.root, *self.root.parents) if not path.exists()]
-        lock = FileLock(self.instructor / ".lock", blocking=False)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise GraderError(say("course.busy", path=self.root)) from None
-        except OSError as error:
-            raise GraderError(say("input.cannot_write", path=self.root, cause=error.strerror)) from None
-        try:
-            yield
-        finally:
-            lock.release()
-            if new and not self.manifest.exists():
-                with suppress(OSError):
-                    Path(lock.lock_file).unlink(missing_ok=True)
-                    for path in new:
-                        path.rmdir()
+        return self.model_copy(update={"sheets": list(map(changed, self.sheets))})

@@ -60,6 +60,11 @@ class Problem(Model):
         rule = "givens.rule_one_decimal" if self.precision == 1 else "givens.rule_rounding"
         return [say(rule, decimals=self.precision)] if rounds else []
 
+    def questions_asked(self) -> list[object]:
+        """Everything whose words are stored with an issued sheet."""
+        titles = [part.title for part in self.asked.values()]
+        return [*self.statement(), *self.conventions(), *self.rounding_rule(), *titles]
+
     def axes(self) -> Sequence[Block]:
         """Empty axes to draw on, for paper only."""
         return ()

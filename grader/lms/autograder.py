@@ -3,20 +3,24 @@
 import json
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from grader.core import files
 from grader.core.errors import SpokenError
 from grader.core.messages import Message, say
-from grader.course.handin.authors import Attribution, Authors
-from grader.course.handin.inbox import Handed
-from grader.course.handin.store import Stored
+from grader.core.times import now
+from grader.course.handin.attempts import Attempt
+from grader.course.handin.authors import Authors
+from grader.course.handin.handed import Download, Handed, Sighting
+from grader.course.handin.log import Log, Stored
 from grader.course.handin.submissions import Submission, read_submission
 from grader.course.handin.uploads import Upload, gather
-from grader.course.manifest import Manifest, Sheet, load_record
-from grader.course.results.assessment import Result, assess
-from grader.course.results.overrides import Corrections
+from grader.course.manifest import Manifest, Sheet
+from grader.course.results.assessment import Assessment
+from grader.course.results.case import Case
+from grader.course.results.counting import assess
 from grader.render.feedback import expected
 
 
@@ -43,7 +47,7 @@ def _author(authors: Authors, users: list[dict[str, Any]], submissions: list[Sub
     )
 
 
-def _tests(result: Result) -> list[dict[str, Any]]:
+def _tests(result: Assessment) -> list[dict[str, Any]]:
     """Even a step's score would let a student search for the answer, so all of it waits for the due date."""
     plan, tests = result.plan, list[dict[str, Any]]()
     for exercise in plan.counted:
@@ -63,40 +67,44 @@ def _tests(result: Result) -> list[dict[str, Any]]:
     return tests
 
 
-def _outcome(root: Path, manifest: Manifest) -> Result | list[Message]:
+def _outcome(root: Path, manifest: Manifest) -> Assessment | list[Message]:
     """The marked result, or why there is none."""
     metadata = json.loads((root / "submission_metadata.json").read_bytes())
     with ExitStack() as stack:
+        deliveries = gather([root / "submission"], stack, names_uploader=lambda _: False)
         uploads = {
             upload.name.partition("/")[2] or upload.name: _read(upload)
-            for upload in gather([root / "submission"], stack)
+            for delivery in deliveries
+            for upload in delivery.uploads
         }
-    authors = Authors(manifest, manifest.sheets)
+    authors, one_file = Authors(manifest, Log()), say("platforms.autograder_one_file")
     sheet = _author(authors, metadata.get("users") or [], list(uploads.values()))
-    if sheet is None:
-        return [say("platforms.autograder_unknown")]
-    # The reason for a doubt may name another student, so the student gets a plainer one.
-    own_code = say("platforms.autograder_code", code=sheet.sheet)
-    handed = [
-        Handed(Stored(origin=name), submission, Attribution(sheet, authors.doubt(sheet, submission) and own_code))
-        for name, submission in uploads.items()
-    ]
-    result = assess(manifest.assignment, sheet, handed, Corrections())
+    if sheet is None or not uploads:
+        return [one_file if sheet else say("platforms.autograder_unknown")]
+    attempt = Attempt([_handed(authors, sheet, name, submission) for name, submission in uploads.items()])
+    result = assess(Case(manifest.assignment, sheet, [attempt]))
     if result.status == "graded":
         return result
-    one_file = say("platforms.autograder_one_file")
-    return [one_file if each.key == "course.several_files" else each for each in result.reasons] or [one_file]
+    return [one_file if hold.kind == "unordered" else hold.cause for hold in result.holds]
+
+
+def _handed(authors: Authors, sheet: Sheet, name: str, submission: Submission) -> Handed:
+    download = Download(number=0, run=1, time=now(), zone=None, archive=None, newest=None, alone=False)
+    attribution = authors.by(sheet, "account", submission, download.time)
+    if attribution.doubt:  # its reason may name another student
+        attribution = replace(attribution, doubt=say("platforms.autograder_code", code=sheet.sheet))
+    return Handed(submission, attribution, [Sighting(download, Stored(origin=name), None)])
 
 
 def run(root: Path) -> None:
-    manifest = load_record(Manifest, root / "source" / "manifest.json")
+    manifest = Manifest.model_validate_json((root / "source" / "manifest.json").read_bytes())
     voice = manifest.assignment.voice
     try:
         outcome = _outcome(root, manifest)
     except SpokenError as error:
         outcome = [error.message]
     results: dict[str, Any]
-    if isinstance(outcome, Result):
+    if isinstance(outcome, Assessment):
         lines = [say("platforms.autograder_received"), *outcome.notes]
         results = {"score": float(outcome.total or 0), "tests": _tests(outcome)}
     else:

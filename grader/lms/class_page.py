@@ -29,7 +29,7 @@ def _hashed(salt: str, alias: str) -> str:
 
 
 def class_page(request: Request) -> Product:
-    plan, sheets = request.plan, request.manifest.sheets
+    plan, sheets = request.plan, request.manifest.enrolled
     holders = defaultdict(set)
     for sheet in sheets:
         for alias in sheet.aliases:

@@ -44,12 +44,12 @@ def _filled(
         rows[header.number][column] = as_text(request.plan.title)
         for cells in rows.values():
             cells[column] = f"{out_of:f}" if squashed(cells[0]) == "pointspossible" else cells[column]
-    for person, sheet, entry in request.graded(request.matched(roster)):
+    for person, sheet, result in request.graded(request.matched(roster)):
         assert person.row
         if person.row[column].upper() in ("EX", "N/A"):
             request.attention.append(say("platforms.left_excused", who=sheet.who, cell=person.row[column]))
         else:
-            rows[person.row.number][column] = scaled(entry, out_of)
+            rows[person.row.number][column] = scaled(result, out_of)
     request.notes.append(say("platforms.filled_column", column=rows[header.number][column], max=out_of))
     return [[cell for n, cell in enumerate(cells) if n not in others] for cells in rows.values()]
 

@@ -36,7 +36,9 @@ def _wheel() -> tuple[str, bytes]:
 
 
 def autograder(request: Request) -> Product:
-    manifest = request.manifest
+    manifest = request.manifest.model_copy(update={"sheets": request.manifest.enrolled})
+    if request.plan.late_penalty:
+        request.attention.append(say("platforms.gradescope_not_late"))
     unreachable = [] if manifest.anonymous else [sheet for sheet in manifest.sheets if "email" not in sheet.ids]
     if request.roster:
         emails = {
@@ -52,7 +54,8 @@ def autograder(request: Request) -> Product:
     else:
         request.attention += [say("platforms.no_email", who=sheet.who) for sheet in unreachable]
     # Marking needs no seed, so the seed stays at home.
-    shipped = manifest.model_copy(update={"assignment": request.plan.model_copy(update={"seed": 0}), "source": None})
+    plan = request.plan.model_copy(update={"seed": 0})
+    shipped = manifest.model_copy(update={"assignment": plan, "source": None, "reissues": []})
     scripts = [
         (name, (TEMPLATES / "gradescope" / name).read_bytes().replace(b"\r", b""))
         for name in ("setup.sh", "run_autograder")

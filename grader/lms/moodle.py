@@ -11,7 +11,8 @@ from grader.core.expressions import parse_number
 from grader.core.messages import say
 from grader.course.manifest import Sheet
 from grader.course.people.roster import Person, Roster
-from grader.course.results.gradebook import Entry
+from grader.course.results.lateness import days_message
+from grader.course.results.records import Result
 from grader.lms.request import Product, Request, scaled, zipped
 from grader.tabular.tables import Row, as_text, squashed, to_csv
 
@@ -25,7 +26,7 @@ _HEADINGS = {
 
 def _numbered(request: Request) -> list[tuple[Person, Sheet]]:
     """Each sheet with its participant number: from the worksheet given, or the one that sheets were issued from."""
-    sheets = request.manifest.sheets
+    sheets = request.manifest.enrolled
     if request.roster is None and all("moodle" in sheet.ids for sheet in sheets):
         request.notes.append(say("platforms.stored_numbers"))
         return [(Person(sheet.student, sheet.name, sheet.ids), sheet) for sheet in sheets]
@@ -46,7 +47,7 @@ def handout(request: Request) -> Product:
     def entries() -> Iterator[tuple[str, bytes]]:
         for person, sheet in _numbered(request):
             home = request.folder.student(sheet)
-            data = [path for name in sheet.problems for path in home.glob(f"{name}.*")]
+            data = request.folder.data_files(sheet)
             yield from _entries(
                 person, [*sorted(home.glob("worksheet.*"), reverse=True)[:1], home / "answers.html", *data]
             )
@@ -63,19 +64,18 @@ def feedback(request: Request) -> Product:
     return Product("moodle-feedback.zip", zipped(entries()), say("platforms.steps_moodle_files"))
 
 
-def _comment(request: Request, entry: Entry) -> str:
+def _comment(request: Request, result: Result) -> str:
     """Moodle stores it as HTML, and reads a backslash as an escape."""
     voice, parts = request.plan.voice, []
     for exercise in request.plan.counted:
-        if marking := entry["exercises"].get(exercise.id):
-            marks = voice.say(
-                "course.out_of", marks=Decimal(str(marking["marks"])), max=Decimal(str(marking["max_marks"]))
-            )
-            parts.append(
-                f"{exercise.heading(voice)} {marks}" + (f" ({marking['override']})" if marking["override"] else "")
-            )
-    text = "; ".join(filter(None, [*parts, entry["override"]])).replace("[", "(").replace("]", ")")
-    return html.escape(f"[{entry['sheet']}: {text}]", quote=False).replace("\\", "&#92;")
+        if marking := result.exercises.get(exercise.id):
+            marks = voice.say("course.out_of", marks=Decimal(str(marking.marks)), max=Decimal(str(marking.max_marks)))
+            parts.append(f"{exercise.heading(voice)} {marks}" + (f" ({marking.override})" if marking.override else ""))
+    if result.days_late:
+        cost = f" (−{voice(Decimal(str(result.late_penalty)))})" if result.late_penalty else ""
+        parts.append(voice.say("platforms.late", days=days_message(result.days_late)) + cost)
+    text = "; ".join(filter(None, [*parts, result.override])).replace("[", "(").replace("]", ")")
+    return html.escape(f"[{result.sheet}: {text}]", quote=False).replace("\\", "&#92;")
 
 
 def grades(request: Request) -> Product:
@@ -99,16 +99,16 @@ def _worksheet(request: Request, roster: Roster, header: Row) -> Product:
         for row in roster.table.rows
         if row.number >= header.number
     }
-    for person, sheet, entry in request.graded(request.matched(roster)):
+    for person, sheet, result in request.graded(request.matched(roster)):
         assert person.row
         if squashed(person.row[columns.get("changeable")]) == "no":
             request.attention.append(say("platforms.grade_locked", who=sheet.who))
         cells = rows[person.row.number]
         with about(say("course.row_n", n=person.row.number)):
-            cells[columns["grade"]] = scaled(entry, parse_number(person.row[columns["maximum"]]))
+            cells[columns["grade"]] = scaled(result, parse_number(person.row[columns["maximum"]]))
         if "comments" in columns:  # the instructor's own words stay; our earlier note goes
             own = re.sub(r"\[\w{4}-\w{4}: [^\]]*\]", "", cells[columns["comments"]]).strip()
-            cells[columns["comments"]] = f"{own} {_comment(request, entry)}".strip()
+            cells[columns["comments"]] = f"{own} {_comment(request, result)}".strip()
     return Product(
         "moodle-grades.csv", to_csv(rows.values()).encode("utf-8-sig"), say("platforms.steps_moodle_worksheet")
     )
@@ -125,8 +125,8 @@ def _gradebook_import(request: Request, roster: Roster, header: Row) -> Product:
     plan, key = request.plan, header[roster.columns[role]]
     rows = [[key, as_text(plan.title), plan.voice.say("documents.feedback")]]
     rows += [
-        [as_text(person.ids[role]), scaled(entry, plan.maximum), _comment(request, entry)]
-        for person, _, entry in graded
+        [as_text(person.ids[role]), scaled(result, plan.maximum), _comment(request, result)]
+        for person, _, result in graded
     ]
     steps = say("platforms.steps_moodle_gradebook", key=key, max=plan.maximum)
     return Product("moodle-gradebook.csv", to_csv(rows).encode("utf-8-sig"), steps)

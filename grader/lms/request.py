@@ -5,17 +5,17 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property
 
 from grader.core.errors import GraderError
 from grader.core.messages import Message, say
 from grader.core.numbers import rounded
 from grader.core.parallel import Workers
 from grader.course.assignment.plan import Plan
-from grader.course.manifest import Folder, Manifest, Sheet
+from grader.course.folder import Folder
+from grader.course.manifest import Manifest, Sheet
 from grader.course.people.directory import Directory
 from grader.course.people.roster import Person, Roster
-from grader.course.results.gradebook import Entry, require_entries
+from grader.course.results.records import Result, Results
 from grader.tabular.tables import Row
 
 
@@ -23,6 +23,7 @@ from grader.tabular.tables import Row
 class Request:
     folder: Folder
     manifest: Manifest
+    results: Results | None  # for a target that carries them
     roster: Roster | None
     column: str | None
     variants: int
@@ -34,10 +35,6 @@ class Request:
     def plan(self) -> Plan:
         return self.manifest.assignment
 
-    @cached_property
-    def entries(self) -> dict[str, Entry]:
-        return require_entries(self.folder)
-
     def require_roster(self, download: str, *roles: str) -> tuple[Roster, Row]:
         """The platform's file and its headings, if it has a column for one of the roles."""
         if not self.roster or not self.roster.header or not self.roster.columns.keys() & set(roles):
@@ -46,28 +43,28 @@ class Request:
 
     def matched(self, roster: Roster) -> list[tuple[Person, Sheet]]:
         """Each row's sheet. Whoever is on one side only is listed."""
-        directory = Directory(self.manifest.sheets)
-        pairs = [(person, directory.match(person)) for person in roster.people]
-        found = [(person, sheet) for person, sheet in pairs if sheet]
+        pairs = Directory(self.manifest.sheets).matches(roster.people)
+        found = [(person, sheet) for person, sheet in pairs if sheet and not sheet.withdrawn]
         if not found:
             raise GraderError(say("platforms.nobody_matches"))
         listed = {sheet.student for _, sheet in found}
         self.attention += [say("platforms.no_sheet", who=f"{p.name} ({p.student})") for p, sheet in pairs if not sheet]
         self.attention += [
-            say("platforms.not_listed", who=s.who) for s in self.manifest.sheets if s.student not in listed
+            say("platforms.not_listed", who=s.who) for s in self.manifest.enrolled if s.student not in listed
         ]
         return found
 
-    def graded(self, pairs: Iterable[tuple[Person, Sheet]]) -> Iterator[tuple[Person, Sheet, Entry]]:
+    def graded(self, pairs: Iterable[tuple[Person, Sheet]]) -> Iterator[tuple[Person, Sheet, Result]]:
         """Those who have a grade. The others are listed, and left as they are."""
+        results = {result.student: result for result in self.results.students} if self.results else {}
         for person, sheet in pairs:
-            entry = self.entries.get(sheet.student)
-            if entry and entry["status"] == "graded":
-                yield person, sheet, entry
-            elif entry and entry["status"] == "needs_review":
+            result = results[sheet.student]
+            if result.status == "graded":
+                yield person, sheet, result
+            elif result.status == "needs_review":
                 self.attention.append(say("platforms.left_review", who=sheet.who))
             else:
-                self.notes.append(say("platforms.left_missing", who=sheet.who))
+                self.notes.append(say(f"platforms.left_{result.status}", who=sheet.who))
 
 
 @dataclass(frozen=True)
@@ -78,9 +75,9 @@ class Product:
     public: bool = False  # whether every student may see the whole file
 
 
-def scaled(entry: Entry, maximum: Decimal) -> str:
+def scaled(result: Result, maximum: Decimal) -> str:
     """The grade out of another maximum. Every platform reads a decimal point, in any language."""
-    return f"{min(rounded(Decimal(str(entry['total'])) * maximum / Decimal(str(entry['max'])), 2), maximum):f}"
+    return f"{min(rounded(Decimal(str(result.total)) * maximum / Decimal(str(result.max)), 2), maximum):f}"
 
 
 def zipped(entries: Iterable[tuple[str, bytes]]) -> bytes:

@@ -104,14 +104,16 @@ class _Branch:
     def _add_missing(self, marks: list[StepMark]) -> None:
         """Steps of the key that the student's own run, being shorter, does not have."""
         own = {step.path for step in self.own.steps}
+        excused: set[Step[Any]] = set()
         for step in self.key.steps:
             if step.path in own or step.path[0] not in self.parts:
                 continue
             at = max(n for n, mark in enumerate(marks) if mark.step.path[0] == step.path[0])
             last = marks[at]
-            ended_soundly = (last.step in self.sound and last.step.verdict) or last.message.key == "marking.run_shorter"
+            ended_soundly = (last.step in self.sound and last.step.verdict) or last.step in excused
             if self.policy.follow_through and ended_soundly:
                 missing = StepMark(step, step, "follow_through", ONE - self.policy.penalty, say("marking.run_shorter"))
+                excused.add(step)
             else:
                 status: Status = "correct" if step.right else "wrong" if step.verdict else "blank"
                 missing = StepMark(step, step, status, ONE if step.right else ZERO, say(f"marking.{status}"))

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 from grader.core.blocks import Block, Figure, unfolded
 from grader.core.errors import Unreadable
-from grader.course.results.assessment import Result
-from grader.course.results.overrides import TOTAL
+from grader.core.messages import Message, say
+from grader.course.manifest import who
+from grader.course.results.assessment import Assessment
+from grader.course.results.decisions import TOTAL
+from grader.course.results.lateness import days_message, deadline_of
 from grader.exercises.problem import Problem
 from grader.marking.marks import Marking, StepMark
 from grader.render.documents import sections_of
@@ -48,15 +51,34 @@ def first_fault(problem: Problem, marking: Marking) -> Fault | None:
     return Fault(mark, blocks, figure or next(iter(_figures(problem.statement())), None))
 
 
-def feedback_html(result: Result, out: Writer) -> str:
+def _lateness(result: Assessment) -> list[Message]:
+    """Shown also where it costs nothing."""
+    late, sentences = result.lateness, []
+    if not late.days:
+        return []
+    days = days_message(late.days, at_least=not late.settled)
+    sentences.append(say("documents.late", days=days))
+    if late.time and (deadline := deadline_of(result.case)):
+        sentences.append(say("documents.late_times", time=late.time, due=deadline.astimezone(late.time.tzinfo)))
+    if result.share_lost:
+        sizes = {"percent": 100 * result.share_lost, "earned": result.earned, "total": result.total}
+        sentences.append(say("documents.late_cost", **sizes))
+    else:
+        sentences.append(say("documents.late_free"))
+    return sentences
+
+
+def feedback_html(result: Assessment, out: Writer) -> str:
     return render(
         "feedback.html",
         out,
         plan=result.plan,
-        sheet=result.sheet,
+        sheet=result.case.sheet,
+        who=who(result.name, result.case.sheet.student),
+        lateness=_lateness(result),
         result=result,
         sections=sections_of(result.plan, result.problems),
-        whole=result.corrections.marks.get(TOTAL),
+        whole=result.case.overrides.get(TOTAL),
         written=written,
         expected=expected,
         first_fault=first_fault,

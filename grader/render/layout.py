@@ -3,6 +3,7 @@
 import contextlib
 import io
 import logging
+import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from typing import Any
 from grader.render.fonts import SANS, font_faces
 
 _POINTS_PER_PIXEL = 0.75
+_ENGINE = threading.Lock()  # the font configuration and the log are shared by all threads
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ def _logged() -> Iterator[list[str]]:
 def lay_out(html: str) -> Layout:
     from weasyprint import HTML
 
-    with _logged() as warnings:
+    with _ENGINE, _logged() as warnings:
         configuration, fetcher, fonts = _fonts()
         document = HTML(string=html, url_fetcher=fetcher).render(font_config=configuration, stylesheets=[fonts])
         pdf = document.write_pdf()

@@ -21,6 +21,8 @@ from grader.answers.fields import Field
 from grader.core import files
 from grader.core.messages import LINE_BREAK, Voice
 from grader.core.paths import field_name
+from grader.course.issuing.boxes import boxes_of
+from grader.course.manifest import BoxMap
 from grader.render import ink
 from grader.render.documents import PaperWriter
 from grader.render.drawing import INK, Drawing, Label, Lines, Pen
@@ -89,6 +91,7 @@ class SlotWriter(PaperWriter):
 class Printed:
     data: bytes
     warnings: list[str]
+    boxes: BoxMap | None
 
 
 def make_pdf(
@@ -103,10 +106,10 @@ def make_pdf(
     while True:
         out = SlotWriter(voice, misfits.__contains__ if shared else lambda _: True)
         html = document(out)
-        layout, blank = _blank(html, tuple(out.fields), tuple(identity or ()))
+        layout, blank, boxes = _blank(html, tuple(out.fields), tuple(identity or ()))
         new = {int(name) for name, content in out.contents.items() if not _fits(content, layout.slots.get(name, []))}
         if not new:
-            return Printed(_fill(layout, blank, out.contents, identity or {}), layout.warnings)
+            return Printed(_fill(layout, blank, out.contents, identity or {}), layout.warnings, boxes)
         misfits = {*misfits, *new}
 
 
@@ -119,7 +122,9 @@ def _fits(content: Value | Drawing, places: list[Place]) -> bool:
 
 
 @lru_cache(maxsize=48)
-def _blank(html: str, fields: tuple[tuple[str, str], ...], hidden: tuple[str, ...]) -> tuple[Layout, bytes]:
+def _blank(
+    html: str, fields: tuple[tuple[str, str], ...], hidden: tuple[str, ...]
+) -> tuple[Layout, bytes, BoxMap | None]:
     """The document with its slots empty, its form fields in place, and our fonts at hand."""
     layout = lay_out(html)
     with pikepdf.open(io.BytesIO(layout.pdf)) as pdf:
@@ -139,7 +144,7 @@ def _blank(html: str, fields: tuple[tuple[str, str], ...], hidden: tuple[str, ..
         pdf.Root[LAYOUT_KEY] = String(files.digest(layout.pdf)[:20])
         data = io.BytesIO()
         pdf.save(data, object_stream_mode=pikepdf.ObjectStreamMode.disable)
-    return layout, data.getvalue()
+    return layout, data.getvalue(), boxes_of(data.getvalue()) if fields else None
 
 
 def _squared_paper(place: Place, layout: Layout) -> str:

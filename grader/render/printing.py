@@ -1,6 +1,7 @@
 """Writing documents to their files."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -8,8 +9,9 @@ from typing import Literal
 from grader.core import files
 from grader.core.messages import Language, Voice
 from grader.course.assignment.plan import Plan
-from grader.course.manifest import Folder, Sheet
-from grader.course.results.assessment import Result
+from grader.course.folder import Folder
+from grader.course.manifest import BoxMap, Sheet
+from grader.course.results.assessment import Assessment
 from grader.exercises.problem import Problem
 from grader.render.documents import PaperWriter, SheetDocuments, lone_section, sections_of
 from grader.render.feedback import feedback_html
@@ -22,6 +24,12 @@ Printable = Literal["pdf", "html"] | None
 _LARGEST_SOLUTION_TABLE = 330  # cells
 
 
+@dataclass(frozen=True)
+class Written:
+    warnings: list[str] = field(default_factory=list)  # of the layout
+    boxes: BoxMap | None = None
+
+
 def save(
     path: Path,
     document: Callable[[PaperWriter], str],
@@ -29,22 +37,26 @@ def save(
     identity: Mapping[str, str] | None = None,
     *,
     shared: bool = True,
-) -> list[str]:
-    """Write a document as PDF, or as HTML if the path says so. Returns the layout's warnings."""
+) -> Written:
+    """Write a document as PDF, or as HTML if the path says so."""
     if path.suffix.lower() in (".html", ".htm"):
         files.write(path, document(PaperWriter(voice)))
-        return []
+        return Written()
     from grader.render.pdf import make_pdf
 
     printed = make_pdf(document, voice, identity, shared=shared)
     files.write(path, printed.data)
-    return printed.warnings
+    return Written(printed.warnings, printed.boxes)
 
 
-def expected(folder: Folder, sheet: Sheet, printable: Printable) -> list[Path]:
-    home = folder.student(sheet)
-    printed = [home / f"worksheet.{printable}", folder.key(sheet, printable)] if printable else []
-    return [home / "answers.html", home / "answers.json", folder.key(sheet, "json"), *printed]
+def _printed_paths(folder: Folder, sheet: Sheet, printable: Printable) -> list[Path]:
+    return [folder.student(sheet) / f"worksheet.{printable}", folder.key(sheet, printable)] if printable else []
+
+
+def is_complete(folder: Folder, sheet: Sheet, printable: Printable, data_files: Sequence[str]) -> bool:
+    handed_out = [folder.student(sheet) / name for name in ("answers.html", "answers.json", *data_files)]
+    paths = [*handed_out, folder.key(sheet, "json"), *_printed_paths(folder, sheet, printable)]
+    return all(path.exists() for path in paths)
 
 
 def _write_for_student(documents: SheetDocuments, home: Path) -> None:
@@ -58,39 +70,35 @@ def _write_for_student(documents: SheetDocuments, home: Path) -> None:
     files.write(home / "answers.html", documents.html("answers.html", Writer(voice)))
 
 
-def _print(documents: SheetDocuments, worksheet: Path, key: Path) -> list[str]:
+def _print(documents: SheetDocuments, worksheet: Path, key: Path) -> Written:
     sheet, voice = documents.sheet, documents.plan.voice
     identity = {"sheet": sheet.sheet, "student": sheet.student}
-    return save(worksheet, partial(documents.html, "worksheet.html"), voice, identity) + save(
-        key, partial(documents.html, "key.html"), voice
-    )
+    front = save(worksheet, partial(documents.html, "worksheet.html"), voice, identity)
+    back = save(key, partial(documents.html, "key.html"), voice)
+    return Written(front.warnings + back.warnings, front.boxes)
 
 
-def write_sheet(folder: Folder, plan: Plan, anonymous: bool, printable: Printable, sheet: Sheet) -> list[str]:
+def write_sheet(folder: Folder, plan: Plan, anonymous: bool, printable: Printable, sheet: Sheet) -> Written:
     documents = SheetDocuments(plan, sheet, anonymous)
     _write_for_student(documents, folder.student(sheet))
     answers = {name: problem.solution() for name, problem in documents.problems.items()}
     files.write(
         folder.key(sheet, "json"), tidy_json({"sheet": sheet.sheet, "student": sheet.student, "answers": answers})
     )
-    return _print(documents, *expected(folder, sheet, printable)[-2:]) if printable else []
+    return _print(documents, *_printed_paths(folder, sheet, printable)) if printable else Written()
 
 
 def write_preview(documents: SheetDocuments, target: Path, printable: Printable) -> tuple[list[Path], list[str]]:
     printed = target / f"worksheet.{printable}", target / f"key.{printable}"
     files.remove(target / "answers.json")
     _write_for_student(documents, target)
-    return [*printed, target / "answers.html"], _print(documents, *printed)
-
-
-def books(folder: Folder) -> tuple[Path, Path]:
-    return folder.instructor / "keys.pdf", folder.instructor / "print.pdf"
+    return [*printed, target / "answers.html"], _print(documents, *printed).warnings
 
 
 def write_books(folder: Folder, plan: Plan, sheets: Sequence[Sheet]) -> None:
     from grader.render.binding import bind
 
-    keys, worksheets = books(folder)
+    keys, worksheets = folder.keys_book, folder.print_book
     names = [f"{sheet.who} · {sheet.sheet}" for sheet in sheets]
     if not keys.exists():
         title = f"{plan.title}: {plan.voice.say('documents.key')}"
@@ -100,12 +108,12 @@ def write_books(folder: Folder, plan: Plan, sheets: Sequence[Sheet]) -> None:
         bind(list(zip(names, paths)), worksheets, plan.title, duplex=True)
 
 
-def save_feedback(result: Result, path: Path) -> None:
+def save_feedback(result: Assessment, path: Path) -> None:
     from grader.render.binding import concatenate
     from grader.render.pdf import make_pdf
 
     plan, sections = result.plan, sections_of(result.plan, result.problems)
-    solutions = partial(render, "feedback_solutions.html", plan=plan, sheet=result.sheet, sections=sections)
+    solutions = partial(render, "feedback_solutions.html", plan=plan, sheet=result.case.sheet, sections=sections)
     parts = make_pdf(partial(feedback_html, result), plan.voice, shared=False), make_pdf(solutions, plan.voice)
     files.write(path, concatenate(*(part.data for part in parts)))
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from decimal import Decimal
 from urllib.parse import quote
 
-from grader.core.messages import Message
-from grader.course.manifest import Manifest
-from grader.course.results.copies import Flag
-from grader.course.results.gradebook import Entry
+from grader.core.messages import Message, say
+from grader.course.manifest import Manifest, section_order
+from grader.course.results.copies import Match
+from grader.course.results.lateness import days_message
+from grader.course.results.records import GradeChange, Result, Results
 from grader.course.results.statistics import BINS, class_statistics
 from grader.exercises.registry import parse_problem
 from grader.render.drawing import ACCENT, INK, SOFT, Drawing, Label, Lines, Pen, Shape
@@ -33,15 +34,32 @@ def _histogram(counts: Sequence[int], maximum: Decimal, out: Writer) -> Drawing:
     )
 
 
+def _decimal(value: float | None) -> Decimal | None:
+    return None if value is None else Decimal(str(value))
+
+
+def change_message(change: GradeChange) -> Message:
+    def grade(total: float | None, maximum: float) -> Message | None:
+        return None if total is None else say("course.out_of", marks=_decimal(total), max=_decimal(maximum))
+
+    old, new = change.old, change.new
+    return say("course.grade_changed", who=new.who, old=grade(old.total, old.max), new=grade(new.total, new.max))
+
+
+def late_message(result: Result) -> Message:
+    key = "attempts.late_with_cost" if result.late_penalty else "attempts.late_student"
+    return say(key, who=result.who, days=days_message(result.days_late), marks=_decimal(result.late_penalty))
+
+
 def report_html(
     manifest: Manifest,
-    entries: Sequence[Entry],
-    strays: Sequence[Message],
-    flags: Sequence[Flag],
-    changes: Sequence[Message],
+    results: Results,
+    matches: Sequence[Match],
+    changes: Sequence[GradeChange],
+    remarks: Sequence[Message],
 ) -> str:
     plan = manifest.assignment
-    out, numbers = Writer(plan.voice), class_statistics(plan, entries)
+    out, numbers = Writer(plan.voice), class_statistics(plan, results.students)
     problems = {name: parse_problem(problem) for name, problem in manifest.sheets[0].problems.items()}
     explanations = {
         (name, each.id): each.explanation
@@ -53,7 +71,11 @@ def report_html(
         "report.html",
         out,
         plan=plan,
-        entries=entries,
+        entries=results.students,
+        by_section=sorted(results.students, key=lambda result: section_order(result.section)),
+        names={result.student: result.who for result in results.students},
+        late=[late_message(result) for result in results.students if result.days_late],
+        remarks=remarks,
         sheets={sheet.student: sheet for sheet in manifest.sheets},
         numbers=numbers,
         summary=totals
@@ -65,9 +87,9 @@ def report_html(
         histogram=_histogram(numbers.histogram, plan.maximum, out),
         titles={(name, step.id): step.title for name, problem in problems.items() for step in problem.key.steps},
         explanations=explanations,
-        strays=strays,
-        flags=flags,
-        changes=changes,
-        number=lambda value: out.voice(None if value is None else Decimal(str(value))),
+        concerns=results.concerns,
+        flags=matches,
+        changes=list(map(change_message, changes)),
+        number=lambda value: out.voice(_decimal(value)),
         quote=quote,
     )

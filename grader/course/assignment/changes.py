@@ -10,6 +10,7 @@ from grader.course.assignment.plan import Options, Plan
 Scope = Literal["marking", "look", "problems"]
 _SCOPES: dict[str, Scope] = {
     **dict.fromkeys(("marks", "void", "scale_to", "follow_through", "penalty"), "marking"),
+    **dict.fromkeys(("due", "late_penalty", "attempts"), "marking"),
     **dict.fromkeys(("title", "subtitle", "language", "paper", "instructions", "logo", "css", "wording"), "look"),
 }
 

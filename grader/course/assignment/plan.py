@@ -2,6 +2,7 @@
 
 import base64
 import re
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -14,6 +15,7 @@ from grader.core.errors import Unreadable, about, excerpt, speaking
 from grader.core.messages import LANGUAGES, PLACEHOLDER, TEMPLATES, Language, Voice, catalogue, say
 from grader.core.models import Model, Num, invalid, not_allowed, unknown_key, validate
 from grader.core.numbers import rounded, total
+from grader.core.times import in_zone, parse_time
 from grader.course.assignment.datasets import load_problem, with_options
 from grader.exercises.registry import find_kind, kind_names
 from grader.marking.marks import Policy
@@ -23,6 +25,7 @@ _IMAGES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg"}
 _OWN_KEYS = ("id", "kind", "title", "marks", "void")
 
 Short = Annotated[str, Field(max_length=limits.NAME_LENGTH)]
+Moment = Annotated[datetime, BeforeValidator(lambda raw: in_zone(parse_time(raw), None))]
 
 
 class Exercise(Model):
@@ -54,6 +57,9 @@ class Options(Model):
     follow_through: bool = True
     penalty: Num = Decimal(0)
     scale_to: Num | None = None
+    due: Moment | None = None
+    late_penalty: Num = Decimal(0)  # the share of the earned mark that each started day costs
+    attempts: Literal["last", "best"] = "last"
 
 
 class _File(Options):
@@ -68,10 +74,12 @@ class Plan(Options):
     """Here `logo` is a data URL, `css` the stylesheet's text, and `wording` flat."""
 
     exercises: list[Exercise]
+    issued_wording: dict[str, dict[str, str]] = Field(default_factory=dict)  # the sheets' sentences, by language
 
     @property
     def voice(self) -> Voice:
-        return Voice(self.language, wording=self.wording)
+        issued = {key: texts[self.language] for key, texts in self.issued_wording.items()}
+        return Voice(self.language, wording=issued | self.wording)
 
     @property
     def policy(self) -> Policy:
@@ -110,8 +118,9 @@ def _read_toml(path: Path) -> dict[str, Any]:
 
 
 def _resolve(file: _File, folder: Path) -> Plan:
-    if not 0 <= file.penalty <= 1:
-        raise not_allowed("penalty", file.penalty, "0 … 1")
+    for key, share in (("penalty", file.penalty), ("late_penalty", file.late_penalty)):
+        if not 0 <= share <= 1:
+            raise not_allowed(key, share, "0 … 1")
     if file.scale_to is not None and file.scale_to <= 0:
         raise not_allowed("scale_to", file.scale_to, say("input.allowed_gt", limit=0))
     exercises: list[Exercise] = []

@@ -1,118 +1,190 @@
-"""Whose file is it? The uploader that the platform names is the author; without one, the sheet code decides."""
+"""Whose file is it? The uploader that the platform names is the author; without one, its id and sheet code decide."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import Literal
 
 from grader.core.messages import Message, say
+from grader.course.handin.log import Log
 from grader.course.handin.submissions import Submission
-from grader.course.handin.uploads import Uploader, uploader_of
+from grader.course.handin.uploaders import Uploader, uploaders_of
 from grader.course.issuing.codes import is_well_formed, suggest
 from grader.course.manifest import Manifest, Sheet
-from grader.course.people.directory import Directory, could_be_one_person, login
+from grader.course.people.directory import Directory, login
+from grader.course.people.names import could_be_one_person, is_respelling
 from grader.tabular.tables import squashed, words
 
-_ANONYMOUS = ("participant", "participante")
+# The platform's account, the name that the platform gives, what the file says, its name, or the instructor's word.
+Evidence = Literal["account", "name", "student", "sheet", "file_name", "decision"]
 
 
 @dataclass(frozen=True)
 class Attribution:
-    author: Sheet | None
+    student: str | None = None
+    evidence: Evidence | None = None
+    answered: str = ""  # the code of that student's sheet that the file is marked against
     doubt: Message | None = None  # why the file earns nothing until the instructor has looked
-    stranger: bool = False  # the file is not the author's work on this sheet, so it must not displace that
-    guessed_account: str = ""  # the uploader's number, where only their name links it to the author
+    foreign: bool = False  # it is probably not this student's work on this sheet, so it must not displace that
 
 
 class Authors:
-    def __init__(self, manifest: Manifest, sheets: list[Sheet]) -> None:
-        self.anonymous, self.sheets, self.directory = manifest.anonymous, sheets, Directory(sheets)
-        self.by_code = {code: sheet for sheet in reversed(sheets) for code in sheet.codes}
-        self.by_folder = {sheet.folder: sheet for sheet in sheets}
+    def __init__(self, manifest: Manifest, log: Log) -> None:
+        self.anonymous = manifest.anonymous
+        self.sheets = [_knowing(sheet, log.ids) for sheet in manifest.sheets]
+        self.directory = Directory(self.sheets)
+        self.by_code = {code: sheet for sheet in reversed(self.sheets) for code in sheet.codes}
+        self._by_folder = {sheet.folder: sheet for sheet in self.sheets}
+        numbers = {sheet.ids["moodle"]: sheet.student for sheet in self.sheets if "moodle" in sheet.ids}
+        self.participants = numbers | log.participants
 
-    def attribute(self, origin: str, submission: Submission) -> Attribution:
-        owner, uploader = self.by_code.get(submission.sheet), uploader_of(origin)
-        claimed = self.directory.find(submission.student)
+    def uploaders(self, origins: Iterable[str], *, archive: bool) -> dict[str, Uploader | None]:
+        return uploaders_of(set(origins), archive=archive, on_roster=self._on_roster)
+
+    def names_uploader(self, origin: str) -> bool:
+        return self.uploaders([origin], archive=False)[origin] is not None
+
+    def attribute(self, origin: str, uploader: Uploader | None, file: Submission, arrived: datetime) -> Attribution:
+        """`arrived` is when the file was first imported, which tells what sheet its author had by then."""
         if uploader and not self.anonymous:
-            known = self._by_account(uploader)
-            teams = {sheet.sheet: sheet for sheet in known or self._by_name(uploader)}
-            # Namesakes are told apart by the sheet that they answered.
-            author = next(iter(teams.values())) if len(teams) == 1 else teams.get(owner.sheet) if owner else None
-            if author:
-                return self._by(author, submission, "" if known or author.group else uploader.key)
-            if self._is_telling(uploader, origin):
-                doubt = say("course.unknown_uploader", uploader=f"{uploader.name} {uploader.key}".strip())
-                return Attribution(owner, doubt, stranger=True)
-        if author := claimed or owner or self._by_file_name(origin):
-            return self._by(author, submission)
-        near = suggest(submission.sheet, self.by_code) if submission.sheet else None
-        if near:
-            return Attribution(self.by_code[near], self.doubt(self.by_code[near], submission), stranger=True)
-        return Attribution(None, self._bad_code(submission.sheet) if submission.sheet else say("course.no_author"))
+            if known := self._by_account(uploader):
+                return self.by(known, "account", file, arrived)
+            if not uploader.hidden:
+                return self._by_uploaders_name(uploader, file, arrived)
+        return self._by_content(origin, file, arrived)
 
-    def _by(self, author: Sheet, submission: Submission, guessed_account: str = "") -> Attribution:
-        doubt = self.doubt(author, submission)
-        return Attribution(author, doubt, bool(doubt and doubt.key == "course.other_assignment"), guessed_account)
+    def by(self, author: Sheet, evidence: Evidence, file: Submission, arrived: datetime) -> Attribution:
+        """The file as this author's, with any reason to doubt that it answers their sheet."""
+        code = file.sheet
+        if code in author.left:
+            former_group = self.by_code.get(code)
+            if arrived > author.left[code] or not former_group:
+                moved = say("attempts.former_group", code=code)
+                return Attribution(author.student, evidence, author.sheet, moved, foreign=True)
+            author = former_group
+        answered = code if code in author.codes else suggest(code, author.codes) or author.code_at(arrived)
+        foreign = code not in self.by_code and is_well_formed(code) and not suggest(code, self.by_code)
+        doubt = say("course.other_assignment", code=code) if foreign else self._doubt(author, code, arrived)
+        return Attribution(author.student, evidence, answered, doubt, foreign)
 
-    @staticmethod
-    def _is_telling(uploader: Uploader, origin: str) -> bool:
-        """Anonymous marking hides the name, and a loose "hw_3_2027_answers.json" only looks like Canvas's."""
-        look_alike = uploader.platform == "canvas" and "/" in origin and len(uploader.key) < 5
-        return not look_alike and squashed(uploader.name) not in _ANONYMOUS
-
-    def doubt(self, author: Sheet, submission: Submission) -> Message | None:
-        """Why the file's sheet code is not this author's, if it is not."""
-        code, owner = submission.sheet, self.by_code.get(submission.sheet)
-        if owner and owner.sheet != author.sheet:
+    def _doubt(self, author: Sheet, code: str, arrived: datetime) -> Message | None:
+        if code in author.codes:
+            withdrawn = next((each.withdrawn for each in author.earlier if each.sheet == code), None)
+            return say("course.withdrawn_sheet", code=code) if withdrawn and arrived > withdrawn else None
+        if owner := self.by_code.get(code):
             return say("course.other_students_sheet", author=author.who, code=code, owner=owner.who)
-        if owner:
-            withdrawn = any(earlier.sheet == code and earlier.withdrawn for earlier in owner.earlier)
-            return say("course.withdrawn_sheet", code=code) if withdrawn else None
         if not code:
-            return say("course.which_edition") if author.earlier else None
-        if near := suggest(code, [author.sheet]) or suggest(code, self.by_code):
-            return say("course.mistyped_code", code=code, near=near, owner=self.by_code[near].who)
+            had_one_sheet = author.code_at(arrived) == author.codes[0] and not author.left
+            return None if had_one_sheet else say("course.which_edition")
+        near = suggest(code, author.codes) or suggest(code, self.by_code) or author.sheet
+        return say("course.mistyped_code", code=code, near=near, owner=self.by_code[near].who)
+
+    def _by_uploaders_name(self, uploader: Uploader, file: Submission, arrived: datetime) -> Attribution:
+        named, owner = self._by_name(uploader), self.by_code.get(file.sheet)
+        if len({sheet.sheet for sheet in named}) > 1:  # namesakes are told apart by the sheet that they answered
+            named = [sheet for sheet in named if file.sheet in sheet.codes]
+        if named:
+            return self.by(named[0], "name", file, arrived)
+        doubt = say("course.unknown_uploader", uploader=f"{uploader.name} {uploader.account}".strip())
+        return self._perhaps(owner, file.sheet, doubt)
+
+    def _by_content(self, origin: str, file: Submission, arrived: datetime) -> Attribution:
+        owner = self.by_code.get(file.sheet)
+        if owner and self._is_members_word(owner, file.student):
+            return self.by(owner, "sheet", file, arrived)
+        if claimed := self.directory.find(file.student):
+            return self.by(claimed, "student", file, arrived)
+        if owner:
+            doubt = say("attempts.unknown_id", student=file.student, code=file.sheet, owner=owner.who)
+            return self._perhaps(owner, file.sheet, doubt)
+        if likely := self.directory.despite_zeros(file.student):
+            found = self.by(likely, "student", file, arrived)
+            doubt = say("attempts.missing_zeros", student=file.student, likely=likely.who)
+            return found if found.doubt else Attribution(likely.student, "student", found.answered, doubt)
+        if named := self._by_file_name(origin):
+            return self.by(named, "file_name", file, arrived)
+        return self._by_no_one(file)
+
+    def _is_members_word(self, owner: Sheet, typed: str) -> bool:
+        """Whether what stands as the student, if anything, agrees with the sheet code."""
+        if claimed := self.directory.find(typed):
+            return claimed.sheet == owner.sheet
         return (
-            self._bad_code(code)
-            if is_well_formed(code)
-            else say("course.mistyped_code", code=code, near=author.sheet, owner=author.who)
+            not typed
+            or self.anonymous
+            or any(
+                typed.lstrip("0") in (alias.lstrip("0") for alias in member.aliases)
+                or typed.lower() in (login(member.ids), (member.group or "").lower())
+                or (bool(words(typed) and words(member.name)) and is_respelling(typed, member.name))
+                for member in self.directory.teams[owner.sheet]
+            )
+        )
+
+    def _by_no_one(self, file: Submission) -> Attribution:
+        code = file.sheet
+        if not code:
+            doubt = say("attempts.unknown_student", student=file.student) if file.student else say("course.no_author")
+            return Attribution(doubt=doubt)
+        if near := suggest(code, self.by_code):
+            owner = self.by_code[near]
+            return Attribution(
+                owner.student, "sheet", near, say("course.mistyped_code", code=code, near=near, owner=owner.who)
+            )
+        return Attribution(
+            doubt=say("course.other_assignment" if is_well_formed(code) else "course.unknown_code", code=code)
         )
 
     @staticmethod
-    def _bad_code(code: str) -> Message:
-        return say("course.other_assignment" if is_well_formed(code) else "course.unknown_code", code=code)
+    def _perhaps(owner: Sheet | None, code: str, doubt: Message) -> Attribution:
+        """Someone who is not in the class has answered this sheet, or its owner has under another name."""
+        return Attribution(owner.student, "sheet", code, doubt, foreign=True) if owner else Attribution(doubt=doubt)
 
     def _by_file_name(self, origin: str) -> Sheet | None:
         path = PurePosixPath(origin)
         names = (path.stem, path.parent.name)
-        return next(filter(None, (self.directory.find(name) or self.by_folder.get(name) for name in names)), None)
+        return next(filter(None, (self.directory.find(name) or self._by_folder.get(name) for name in names)), None)
 
-    def _by_account(self, uploader: Uploader) -> list[Sheet]:
+    def _on_roster(self, uploader: Uploader, by_name: bool) -> bool:
+        known = self._by_account(uploader)
+        if known and uploader.platform == "canvas":  # a small number in a loose file's name may be someone's id
+            parts = words(known.name)
+            return not parts or any(part in squashed(uploader.name) for part in parts) or bool(self._team(uploader))
+        return bool(known or (by_name and self._by_name(uploader)))
+
+    def _by_account(self, uploader: Uploader) -> Sheet | None:
+        if uploader.platform == "canvas":
+            return None if uploader.hidden else self.directory.by_id("canvas", uploader.account)
         if uploader.platform == "blackboard":  # the longest username that ends the title
-            parts = uploader.key.split("_")
-            endings = ("_".join(parts[start:]).lower() for start in range(1, len(parts)))
-            return next(filter(None, map(self._by_login.get, endings)), [])
-        known = self.directory.by_id(uploader.platform, uploader.key)
-        if known and uploader.platform == "moodle" and squashed(uploader.name) not in _ANONYMOUS:
-            # The number may be a group's, or the roster's may be another assignment's.
-            named = self._by_name(uploader)
-            return [known] if known in named or (not named and could_be_one_person(known.name, uploader.name)) else []
-        return [known] if known else []
+            parts = uploader.account.lower().split("_")
+            endings = ("_".join(parts[start:]) for start in range(1, len(parts)))
+            found = next(filter(None, map(self._by_login.get, endings)), [])
+            return found[0] if len(found) == 1 else None
+        known = self.directory.by_student.get(self.participants.get(uploader.account, ""))
+        if not known or uploader.hidden:
+            return known
+        # The number may be a group's, or the roster's may be another assignment's.
+        named = {sheet.student for sheet in self._by_name(uploader)}
+        fits = known.student in named if named else could_be_one_person(known.name, uploader.name)
+        return known if fits else None
+
+    def _team(self, uploader: Uploader) -> list[Sheet]:
+        return self._by_group.get(squashed(uploader.name), [])
 
     def _by_name(self, uploader: Uploader) -> list[Sheet]:
-        if group := self._by_group.get(squashed(uploader.name)):
-            return group
+        if team := self._team(uploader):
+            return team
         if uploader.platform == "canvas":
             return [sheet for sheet in self._by_letters.get(squashed(uploader.name), []) if "canvas" not in sheet.ids]
+        if exact := self.directory.named(uploader.name):
+            return exact
         # A roster and a platform often differ by a middle name or a second surname.
         given = set(words(uploader.name))
         rarest = sorted((self._by_word.get(word, []) for word in given), key=len)[: max(len(given) - 1, 1)]
-        near = [
-            (sheet, set(words(sheet.name))) for sheet in {s.student: s for sheets in rarest for s in sheets}.values()
-        ]
-        exact = [sheet for sheet, own in near if own == given]
-        return exact or [sheet for sheet, own in near if len(own & given) > 1 and (own < given or given < own)]
+        near = {sheet.student: sheet for sheets in rarest for sheet in sheets}.values()
+        return [sheet for sheet in near if _is_longer_or_shorter(set(words(sheet.name)), given)]
 
     def _index(self, keys: Callable[[Sheet], Iterable[str]]) -> dict[str, list[Sheet]]:
         index = defaultdict(list)
@@ -137,6 +209,15 @@ class Authors:
     @cached_property
     def _by_word(self) -> dict[str, list[Sheet]]:
         return self._index(lambda sheet: words(sheet.name))
+
+
+def _knowing(sheet: Sheet, learnt: Mapping[str, dict[str, str]]) -> Sheet:
+    """A roster's ids prevail over those learnt from the platforms' lists."""
+    return sheet.model_copy(update={"ids": learnt[sheet.student] | sheet.ids}) if sheet.student in learnt else sheet
+
+
+def _is_longer_or_shorter(one: set[str], other: set[str]) -> bool:
+    return len(one & other) > 1 and (one <= other or other <= one)
 
 
 def _rotations(parts: list[str]) -> list[str]:

@@ -1,107 +1,158 @@
-"""Which stored file counts for each sheet: the latest import's, unless something needs the instructor first."""
+"""From the log of imports to each sheet's attempts. Nothing here depends on the order in which archives came."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime, tzinfo
 
 from grader.core.messages import Message, say
+from grader.course.handin.attempts import Attempt, attempts_of
 from grader.course.handin.authors import Attribution, Authors
-from grader.course.handin.store import Log, Stored
+from grader.course.handin.handed import Download, Handed, Sighting
+from grader.course.handin.log import Log
+from grader.course.handin.order import compare
 from grader.course.handin.submissions import Submission
-from grader.course.handin.uploads import uploader_of
-from grader.tabular.tables import squashed
+from grader.course.people.names import is_respelling
+
+_Identity = tuple[str, tuple[str, str] | None, str]  # the author (or the name of a file with none), account, content
 
 
 @dataclass(frozen=True)
-class Handed:
-    stored: Stored
-    submission: Submission
-    attribution: Attribution
+class Directions:
+    """The instructor's decisions about files."""
 
-    @property
-    def trouble(self) -> Message | None:
-        cause = self.submission.trouble or self.attribution.doubt
-        return cause and self.about(cause)
-
-    @property
-    def name(self) -> str:
-        """As it came, and as it is stored."""
-        return f"{self.stored.origin} [{self.stored.file}]" if self.stored.file else self.stored.origin
-
-    def about(self, what: Message) -> Message:
-        return say("input.at", place=self.name, what=what)
-
-    @property
-    def time(self) -> str:
-        uploader = uploader_of(self.stored.origin)
-        return uploader.time if uploader else ""
-
-    @property
-    def source(self) -> str:
-        """The account or folder that the file came from."""
-        uploader = uploader_of(self.stored.origin)
-        return uploader.key if uploader else self.stored.origin.rpartition("/")[0]
-
-    @property
-    def sender(self) -> str:
-        uploader = uploader_of(self.stored.origin)
-        return uploader.key if uploader else squashed(self.submission.name)
+    ignored: Collection[str] = ()  # full names
+    ignored_imports: Collection[int] = ()
+    assigned: Mapping[str, str] = field(default_factory=dict)  # the student, by a file's full name
+    accepted: Collection[tuple[str, str]] = ()  # a student's present sheet code, and a content
 
 
-@dataclass
+@dataclass(frozen=True)
 class Inbox:
-    current: dict[str, list[Handed]] = field(default_factory=dict)  # by sheet code
-    strays: list[Handed] = field(default_factory=list)  # files that count for nobody
+    attempts: dict[str, list[Attempt]]  # by present sheet code
+    unclaimed: list[Handed]  # files that count for nobody
+    files: list[Handed]  # all, ignored ones too
 
 
-def sort_out(log: Log, contents: Mapping[Stored, Submission], authors: Authors) -> Inbox:
-    """`contents` has every stored file that is not to be ignored."""
-    inbox, sent = Inbox(), dict[tuple[str, str], set[str | None]]()
-    unclaimed: dict[str, Handed] = {}
-    accounts: dict[str, set[str]] = defaultdict(set)
-    for batch in log.imports:
-        arrivals, alone = defaultdict(list), len(batch.files) == 1
-        for stored in filter(contents.__contains__, batch.files):
-            attribution = authors.attribute(stored.origin, contents[stored])
-            handed = unclaimed[stored.origin] = Handed(stored, contents[stored], attribution)
-            if attribution.author and not attribution.stranger:
-                arrivals[attribution.author.sheet].append(unclaimed.pop(stored.origin))
-                accounts[attribution.author.sheet] |= {attribution.guessed_account} - {""}
-                if alone:  # importing a stray file alone, under a better name, settles it
-                    unclaimed = {name: each for name, each in unclaimed.items() if each.stored.file != stored.file}
-        for code, files in arrivals.items():
-            earlier, known = inbox.current.get(code, []), set().union(*(sent.get((code, f.source), ()) for f in files))
-            sent |= {(code, f.source): {each.stored.file for each in files if each.source == f.source} for f in files}
-            if new := files if alone else _new_work(files, known, earlier):
-                inbox.current[code] = _latest(earlier, new, authors.anonymous)
-    for code in (code for code, numbers in accounts.items() if len(numbers) > 1):
-        doubt = say("course.two_uploaders", numbers=sorted(accounts[code]))
-        inbox.current[code] = [replace(f, attribution=replace(f.attribution, doubt=doubt)) for f in inbox.current[code]]
-    for handed in unclaimed.values():
-        claimed = handed.attribution.author
-        if claimed and claimed.sheet not in inbox.current:
-            inbox.current[claimed.sheet] = [handed]
+def sort_out(
+    log: Log, contents: Mapping[str, Submission], authors: Authors, directions: Directions, zone: tzinfo | None
+) -> Inbox:
+    """`contents` has what each stored file holds. `zone` is that of the platforms' times, if it is known."""
+    everything = _handed_files(log, contents, authors, directions, zone)
+    by_sheet, unclaimed = defaultdict(list), []
+    for file in everything:
+        if any(each.stored.name in directions.ignored for each in file.seen):
+            continue
+        if file.attribution.student:
+            by_sheet[authors.directory.by_student[file.attribution.student].sheet].append(file)
         else:
-            inbox.strays.append(handed)
-    return inbox
+            unclaimed.append(file)
+
+    attempts = {}
+    for code, files in by_sheet.items():
+        _doubt_shared_sheet(files, authors)
+        for file in files:
+            if (code, file.content) in directions.accepted:
+                file.attribution = replace(file.attribution, doubt=None, foreign=False)
+        own = [file for file in files if not file.attribution.foreign]
+        attempts[code] = attempts_of(own or files)
+        if own:
+            unclaimed += [file for file in files if file.attribution.foreign and not _is_replaced(file, own)]
+    return Inbox(attempts, _unsettled(unclaimed, everything), everything)
 
 
-def _new_work(files: list[Handed], known: set[str | None], earlier: list[Handed]) -> list[Handed]:
-    """A fresh download repeats the files of those who did not resubmit. `known` are the last ones from this source."""
-    names = {each.stored.file for each in files}
-    fresh = [each for each in files if each.stored.file not in known]
-    if not fresh:
-        return files if names < known else []  # the student took a file back, or did nothing
-    if any(each.submission.answers for each in fresh):
-        return fresh
-    return [each for each in earlier if each.stored.file in names] + fresh  # a photo added beside the answers
+def _sightings(log: Log, authors: Authors, skipped: Collection[int], zone: tzinfo | None) -> Iterator[Sighting]:
+    for number, each in enumerate(log.imports):
+        if number in skipped:
+            continue
+        uploaders = authors.uploaders((stored.origin for stored in each.files), archive=bool(each.archive))
+        times = [stored.dated for stored in each.files if stored.dated and each.archive]
+        newest = max(times, default=None)
+        download = Download(number, each.run, each.time, zone or each.time.tzinfo, each.archive, newest, each.alone)
+        for stored in each.files:
+            yield Sighting(download, stored, uploaders[stored.origin])
 
 
-def _latest(earlier: list[Handed], files: list[Handed], anonymous: bool) -> list[Handed]:
-    """New files replace earlier ones, unless the platform's times say that they are older."""
-    latest, sender = max(each.time for each in files), files[0].sender
-    if latest and any(each.time > latest for each in earlier):
-        return earlier
-    # Two people may have answered one anonymous version.
-    rivals = [each for each in earlier if anonymous and sender and each.sender not in ("", sender)]
-    return rivals + [each for each in files if each.time in (latest, "")]
+def _handed_files(
+    log: Log, contents: Mapping[str, Submission], authors: Authors, directions: Directions, zone: tzinfo | None
+) -> list[Handed]:
+    """The same content from the same account is one file, unless the platform says that it was uploaded again."""
+    arrivals: dict[str, datetime] = {}
+    attributions: dict[_Identity, Attribution] = {}
+    sightings: dict[_Identity, list[Sighting]] = defaultdict(list)
+    for sighting in _sightings(log, authors, directions.ignored_imports, zone):
+        stored = sighting.stored
+        submission, arrived = contents[stored.content], arrivals.setdefault(stored.content, sighting.download.time)
+        attribution = authors.attribute(stored.origin, sighting.uploader, submission, arrived)
+        identity = (attribution.student or stored.origin, sighting.account, stored.content)
+        attributions.setdefault(identity, attribution)
+        sightings[identity].append(sighting)
+        if student := directions.assigned.get(stored.name):
+            decided = authors.by(authors.directory.by_student[student], "decision", submission, arrived)
+            attributions[identity] = replace(decided, doubt=None, foreign=False)
+
+    claims: dict[str, int] = defaultdict(int)
+    for *_, content in sightings:
+        claims[content] += 1
+    found = []
+    for identity, seen in sightings.items():
+        stored = seen[0].stored
+        reference = stored.content if claims[stored.content] == 1 else stored.name
+        for uploads in _by_upload(seen, log):
+            found.append(Handed(contents[stored.content], attributions[identity], uploads, reference))
+    return found
+
+
+def _by_upload(seen: list[Sighting], log: Log) -> list[list[Sighting]]:
+    """Sightings without a stamp are of the earliest upload that has one."""
+    stamps = sorted({each.stamp for each in seen if each.stamp})
+    if not stamps:
+        anew = [n for n, each in enumerate(seen) if log.imports[each.download.number].anew]
+        return [seen[max(anew, default=0) :]]
+    uploads = defaultdict(list)
+    for each in seen:
+        uploads[each.stamp or stamps[0]].append(each)
+    return [uploads[stamp] for stamp in stamps]
+
+
+def _doubt_shared_sheet(files: list[Handed], authors: Authors) -> None:
+    """Two people may have come to one sheet: namesakes, hidden uploaders, or takers of one anonymous version."""
+    files = [file for file in files if not file.attribution.foreign]
+    if not files or authors.directory.by_student[files[0].attribution.student or ""].group:
+        return
+    accounts = sorted({file.main.account for file in files if file.main.account})
+    if len(accounts) > len({platform for platform, _ in accounts}):
+        numbers = [number for _, number in accounts[:10]]
+        unproven = [f for f in files if f.uploader and f.attribution.evidence not in ("account", "decision")]
+        _doubt(unproven, say("course.two_uploaders", numbers=numbers))
+    names = list(dict.fromkeys(file.submission.name for file in files if file.submission.name))
+    if authors.anonymous and not all(is_respelling(name, names[0]) for name in names):
+        _doubt(files, say("attempts.two_names", names=names[:10]))
+
+
+def _doubt(files: list[Handed], doubt: Message) -> None:
+    for file in files:
+        if not file.attribution.doubt and file.attribution.evidence != "decision":
+            file.attribution = replace(file.attribution, doubt=doubt)
+
+
+def _is_replaced(file: Handed, own: list[Handed]) -> bool:
+    """The student uploaded the wrong file, and later the right one."""
+    return any(file.uploader and each.main.account == file.main.account and compare(each, file) > 0 for each in own)
+
+
+def _unsettled(unclaimed: list[Handed], everything: list[Handed]) -> list[Handed]:
+    """A stray file is settled by importing it corrected, or by itself under a name that shows its author."""
+    strays = set(unclaimed)
+    corrected: dict[str, int] = defaultdict(int)
+    for file in everything:
+        if file in strays:
+            continue
+        for each in file.seen:
+            if not each.uploader:
+                corrected[each.stored.origin] = max(corrected[each.stored.origin], each.download.run)
+            if each.download.alone:
+                corrected[file.content] = max(corrected[file.content], each.download.run)
+    return [
+        file for file in unclaimed if max(corrected[file.main.stored.origin], corrected[file.content]) <= file.first.run
+    ]

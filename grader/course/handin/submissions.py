@@ -3,8 +3,9 @@
 import html
 import io
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from datetime import datetime, timezone
 from typing import Any
 
 from grader.answers.base import entry, is_blank
@@ -12,7 +13,7 @@ from grader.core import files, limits, typed_json
 from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import Message, say
 from grader.core.paths import field_path, nest
-from grader.course.handin.store import Stored
+from grader.core.times import in_zone, parse_time
 from grader.course.issuing.codes import tidy_code
 
 IDENTITY = ("sheet", "student", "name")
@@ -28,18 +29,8 @@ class Submission:
     name: str = ""
     answers: dict[str, Any] = field(default_factory=dict)
     trouble: Message | None = None  # why it cannot be marked
-
-
-def read_stored(folder: Path, stored: Stored) -> Submission:
-    if stored.file is None:
-        cause = (
-            files.too_large(limits.FILE_BYTES).message if stored.refusal == "too_large" else say("course.zip_broken")
-        )
-        return Submission(trouble=cause)
-    try:
-        return read_submission(files.read_bytes(folder / stored.file))
-    except Unreadable as error:
-        return Submission(trouble=error.message)
+    saved: datetime | None = None  # when the answer page wrote it, by the student's clock
+    broken: bool = False  # it was meant as a file of answers, unlike a photo or a greeting
 
 
 def read_submission(data: bytes) -> Submission:
@@ -56,8 +47,7 @@ def read_submission(data: bytes) -> Submission:
         text = files.decode(data)
         return _from_object(parse_answer_text(text), say("course.is_blank_template"))
     except Unreadable as error:
-        sheet, student = (re.search(rf'(?i){key}["”]?\s*[:=]\s*["“]([^"”\n]{{1,200}})', text) for key in IDENTITY[:2])
-        return Submission(tidy_code(sheet[1]) if sheet else "", student[1] if student else "", trouble=error.message)
+        return _salvaged(text, error.message)
 
 
 def parse_answer_text(text: str) -> Any:
@@ -90,12 +80,30 @@ def _from_object(data: object, if_blank: Message) -> Submission:
     sheet, student, name = ("" if values[key] is None else excerpt(values[key], limits.NAME_LENGTH) for key in IDENTITY)
     answers = values["answers"]
     if not any(key.strip().lower() == "answers" for key in data):  # the exercises stand at the top level
-        answers = {key: value for key, value in data.items() if key.strip().lower() not in (*IDENTITY, "help")}
+        answers = {key: value for key, value in data.items() if key.strip().lower() not in (*IDENTITY, "help", "saved")}
     if is_blank(answers) or not isinstance(answers, dict):
         return Submission(
             tidy_code(sheet), student, name, trouble=if_blank if is_blank(answers) else say("course.no_answers")
         )
-    return Submission(tidy_code(sheet), student, name, answers)
+    return Submission(tidy_code(sheet), student, name, answers, saved=_saved(entry(data, "saved")))
+
+
+def _saved(raw: object) -> datetime | None:
+    with suppress(Unreadable):
+        return in_zone(parse_time(raw), timezone.utc) if raw else None
+    return None
+
+
+def _salvaged(text: str, trouble: Message) -> Submission:
+    """Whose a broken file is can mostly still be read."""
+
+    def value(key: str) -> str:
+        match = re.search(rf'(?i){key}["”]?\s*[:=]\s*["“]([^"”\n]{{1,200}})', text)
+        return match[1] if match else ""
+
+    broken = "{" in text and "data-sheet=" not in text and bool(re.search("(?i)sheet|answers", text))
+    code, saved = tidy_code(value("sheet")), _saved(value("saved"))
+    return Submission(code, value("student"), trouble=trouble, saved=saved, broken=broken)
 
 
 def _from_fields(data: bytes) -> Submission:

@@ -6,68 +6,84 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
-from pathlib import Path, PurePosixPath
-from typing import Literal
+from pathlib import Path
 
 from grader.core import files, limits
 from grader.core.errors import Unreadable, about
 from grader.core.messages import say
+from grader.course.handin.uploaders import is_moodles, is_receipt
 
-_MOODLE = re.compile(r"(?:^|/)(?P<name>[^/]*)_(?P<key>[0-9]+)_assign(?:submission|feedback)_")
-_BLACKBOARD = re.compile(r"(?P<key>[^/]+?)_[^\W\d_]+_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?P<rest>[_.][^/]*)")
-_CANVAS = re.compile(r"(?P<name>[^\W\d]\w*?)_(?:(?:LATE|late)_)?(?P<key>[0-9]+)_(?:[0-9]+_[^/]+|(?:text|link)\.html)")
 _CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.(?!\.?/)|~\$|Thumbs\.db$|desktop\.ini$)")
 _UTF8_NAMES = 0x800
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError, OSError, ValueError)
-
-
-@dataclass(frozen=True)
-class Uploader:
-    """Who a platform says that a file came from."""
-
-    platform: Literal["moodle", "canvas", "blackboard"]
-    key: str  # the participant number, the Canvas id, or the assignment's title and the username
-    name: str = ""
-    time: str = ""
+_BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # others cannot be read in bounded steps
+_FIRST_REAL_YEAR = 2000  # an entry without a time is dated 1980
+_LONGEST_NAME = 1000
 
 
 @dataclass(frozen=True)
 class Upload:
     name: str  # its path within the import, never used as a path of ours
     read: Callable[[], bytes]  # raises Unreadable
+    dated: datetime | None = None
 
 
-def uploader_of(name: str) -> Uploader | None:
-    if match := _MOODLE.search(name):
-        return Uploader("moodle", match["key"], match["name"])
-    for part in reversed(name.split("/")):
-        if match := _BLACKBOARD.fullmatch(part):
-            return Uploader("blackboard", match["key"], time=match["time"])
-        if (match := _CANVAS.fullmatch(part)) and match["name"].removeprefix("LATE_") != "anon":
-            return Uploader("canvas", match["key"], match["name"])
-    return None
+@dataclass(frozen=True)
+class Delivery:
+    """The files of one archive, or all the loose ones."""
+
+    archive: str | None
+    uploads: list[Upload]
+    alone: bool = False
 
 
-def gather(paths: Sequence[Path], stack: ExitStack, own: Sequence[Path] = ()) -> list[Upload]:
+def gather(
+    paths: Sequence[Path], stack: ExitStack, names_uploader: Callable[[str], bool], own: Sequence[Path] = ()
+) -> list[Delivery]:
     """Every file to import. Limits are checked here, before anything is stored; `stack` keeps archives open.
 
-    The `own` folders are passed over when a folder that holds them is imported: keys are not submissions.
+    A zip is the class's archive unless its own name `names_uploader`. The `own` folders are passed over when a folder
+    that holds them is imported: keys are not submissions.
     """
-    found: list[Upload] = []
+    archives, loose, count = [], [], 0
     for path in paths:
         with about(path):
             if not path.exists():
                 raise Unreadable(say("input.no_file"))
             for file in _files_in(path, own) if path.is_dir() else [path]:
-                name = "/".join(file.absolute().parts[-2 - len(file.relative_to(path).parts[1:]) :])
-                if file.suffix.lower() == ".zip" and _is_download(file, name, named=file == path):
-                    found += _entries(_open(file, stack), "")
+                name = _name_within(path, file)
+                is_zip = file.suffix.lower() == ".zip" and (file == path or zipfile.is_zipfile(file))
+                if is_zip and not names_uploader(name):
+                    archives.append(Delivery(_legible(file.name), list(_entries(_open(file, stack), ""))))
+                    count += len(archives[-1].uploads)
                 else:
-                    found.append(Upload(name, partial(files.read_bytes, file)))
-                _check_count(len(found))
-    return found
+                    loose.append(Upload(name, partial(files.read_bytes, file), _unpacked_time(file, name)))
+                    count += 1
+                _check_count(count)
+    alone = len(paths) == 1 and paths[0].is_file()
+    return [each for each in (*archives, Delivery(None, loose, alone)) if each.uploads]
+
+
+def _name_within(path: Path, file: Path) -> str:
+    """With the folder that was named, or that the file is in; or from Moodle's folder, if that is further out."""
+    parts = file.absolute().parts[1:]
+    start = max(len(parts) - 1 - max(len(file.relative_to(path).parts), 1), 0)
+    start = next((n for n in range(start) if is_moodles(parts[n])), start)
+    return _legible("/".join(parts[start:]))
+
+
+def _legible(name: str) -> str:
+    """A long name loses its middle: the uploader is at its start, and the extension at its end."""
+    name = name.encode("utf-8", "replace").decode()
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 100] + name[-100:]
+
+
+def _unpacked_time(file: Path, name: str) -> datetime | None:
+    """Unpacking Moodle's archive mostly keeps its times. No other file's time on disk says anything."""
+    return datetime.fromtimestamp(int(file.stat().st_mtime)) if is_moodles(name) else None
 
 
 def _files_in(folder: Path, own: Sequence[Path]) -> list[Path]:
@@ -77,13 +93,6 @@ def _files_in(folder: Path, own: Sequence[Path]) -> list[Path]:
     return sorted(
         each for each in inside if each.is_file() and not _CLUTTER.search(each.relative_to(folder).as_posix())
     )
-
-
-def _is_download(file: Path, name: str, *, named: bool) -> bool:
-    """Whether a zip is the platform's archive of the class, rather than one student's upload."""
-    if named or file.name.lower().startswith("gradebook_"):
-        return not _MOODLE.search(name)
-    return not uploader_of(name) and zipfile.is_zipfile(file)
 
 
 def _check_count(count: int) -> None:
@@ -108,23 +117,27 @@ def _open(path: Path, stack: ExitStack) -> zipfile.ZipFile:
 
 def _entries(archive: zipfile.ZipFile, prefix: str) -> Iterator[Upload]:
     for entry in archive.infolist():
-        name = entry.filename[-500:].replace("\\", "/")
+        name = entry.filename.replace("\\", "/")
         if not entry.flag_bits & _UTF8_NAMES:  # many tools write UTF-8 without saying so
             with suppress(UnicodeError):
                 name = name.encode("cp437").decode()
         if not name.endswith("/") and not _CLUTTER.search(name):
-            yield Upload(prefix + name, partial(_read_entry, archive, entry))
+            yield Upload(_legible(prefix + name), partial(_read_entry, archive, entry), _entry_time(entry))
+
+
+def _entry_time(entry: zipfile.ZipInfo) -> datetime | None:
+    try:
+        return datetime(*entry.date_time) if entry.date_time[0] >= _FIRST_REAL_YEAR else None
+    except ValueError:
+        return None
 
 
 def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     if entry.file_size > limits.FILE_BYTES:
         raise files.too_large(limits.FILE_BYTES)
+    if entry.compress_type not in _BOUNDED_METHODS:
+        raise Unreadable(say("course.zip_broken"))
     try:
-        if entry.compress_type not in (
-            zipfile.ZIP_STORED,
-            zipfile.ZIP_DEFLATED,
-        ):  # others cannot be read in bounded steps
-            raise NotImplementedError
         with archive.open(entry) as file:
             return file.read(limits.FILE_BYTES)
     except _ZIP_ERRORS:
@@ -133,7 +146,7 @@ def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 def opened(upload: Upload) -> list[Upload]:
     """The files in a student's own small zip; nothing for Blackboard's receipt, unless the answers were typed in it."""
-    if (receipt := _BLACKBOARD.fullmatch(PurePosixPath(upload.name).name)) and receipt["rest"] == ".txt":
+    if is_receipt(upload.name):
         with suppress(Unreadable):
             return [upload] if re.search(rb"\{.{0,2000}(sheet|answers)", upload.read()[:20_000], re.DOTALL) else []
     if upload.name.lower().endswith(".zip"):
@@ -141,5 +154,7 @@ def opened(upload: Upload) -> list[Upload]:
             archive = zipfile.ZipFile(io.BytesIO(upload.read()))
             entries = archive.infolist()
             if len(entries) <= limits.STUDENT_ZIP_ENTRIES and sum(e.file_size for e in entries) <= limits.FILE_BYTES:
-                return list(_entries(archive, f"{upload.name}/")) or [upload]
+                # The times inside are the student's own, so each file takes the zip's.
+                inside = [replace(each, dated=upload.dated) for each in _entries(archive, f"{upload.name}/")]
+                return inside or [upload]
     return [upload]

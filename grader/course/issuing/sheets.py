@@ -2,28 +2,33 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import datetime, timezone
+from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache, partial
 from itertools import count
+from typing import Any
 
 from grader.core.errors import GraderError, about
 from grader.core.messages import Joined, say
 from grader.core.models import not_allowed, validate
 from grader.core.parallel import Workers
+from grader.core.times import now
 from grader.course.assignment.changes import Change, changes_between
 from grader.course.assignment.plan import Exercise, Plan
+from grader.course.issuing.boxes import unprinted
 from grader.course.issuing.codes import make_code
-from grader.course.manifest import Earlier, Manifest, Problems, Reissue, Sheet
+from grader.course.issuing.wording import entries_used, with_wording
+from grader.course.manifest import Earlier, Edition, Manifest, Problems, Reissue, Sheet
 from grader.course.people.directory import Directory
-from grader.course.people.enrolment import enrol
+from grader.course.people.enrolment import Enrolment, enrol
 from grader.course.people.roster import Person
 from grader.exercises.drawing import draw, generator
 from grader.exercises.problem import Problem, Settings
 from grader.exercises.registry import find_kind, parse_problem
 
+_Holder = tuple[str, str]  # a student or a group
 _REDRAWS = 30
-_SHARED = ("sheet", "problems", "edition", "earlier")  # what the members of a group have in common
+_SHARED = ("sheet", "problems", "edition", "earlier", "program")  # what the members of a group have in common
 
 
 @dataclass(frozen=True)
@@ -33,22 +38,23 @@ class Intent:
     exercises: Sequence[str] = ()
     students: Sequence[str] = ()
     reprint: bool = False
+    same_people: Sequence[str] = ()  # whose changed name or email is a correction
 
 
-@dataclass
+@dataclass(frozen=True)
 class Issue:
     manifest: Manifest
-    added: list[Sheet] = field(default_factory=list)
-    outdated: list[Sheet] = field(default_factory=list)  # whose documents must be made again
-    absent: list[Sheet] = field(default_factory=list)  # issued, but not on this roster
-    changes: list[Change] = field(default_factory=list)
+    added: list[Sheet]
+    outdated: list[Sheet]  # as they were; their documents must be made again
+    changes: list[Change]
+    enrolment: Enrolment
 
 
 @dataclass(frozen=True)
 class _Order:
     """The problems that one student or group still needs."""
 
-    holder: tuple[str, str]
+    holder: _Holder
     edition: int
     exercises: tuple[str, ...]
 
@@ -67,70 +73,104 @@ def draw_problem(exercise: Exercise, *names: object) -> Problem:
         return draw(find_kind(exercise.kind), settings, generator(*names))
 
 
-def _fill(plan: Plan, editions: dict[str, int], order: _Order, attempt: int = 0) -> Problems:
-    return {
-        e.id: e.problem
-        or draw_problem(
-            e, "sheet", plan.seed, order.holder, e.id, order.edition, editions.get(e.id, 0), attempt
-        ).stored()
-        for e in plan.exercises
-        if e.id in order.exercises
-    }
+@dataclass(frozen=True)
+class _Drawn:
+    problem: dict[str, Any]
+    entries: set[str]  # of the wording that asks it
 
 
-def _holder(sheet: Sheet) -> tuple[str, str]:
+def _fill(plan: Plan, editions: dict[str, int], order: _Order, redraw: int = 0) -> dict[str, _Drawn]:
+    drawn = {}
+    for exercise in plan.exercises:
+        if exercise.id in order.exercises:
+            names = (plan.seed, order.holder, exercise.id, order.edition, editions.get(exercise.id, 0), redraw)
+            problem = draw_problem(exercise, "sheet", *names)
+            drawn[exercise.id] = _Drawn(exercise.problem or problem.stored(), entries_used(problem))
+    return drawn
+
+
+def _holder(sheet: Sheet) -> _Holder:
     return ("group", sheet.group) if sheet.group else ("student", sheet.student)
 
 
 def issue(plan: Plan, old: Manifest | None, people: Sequence[Person], intent: Intent, workers: Workers) -> Issue:
-    old = old or Manifest(assignment=plan, sheets=[])
+    old, moment = old or Manifest(assignment=plan, sheets=[]), now()
     changes = changes_between(old.assignment, plan)
     redrawn = _check_intent(old, plan, changes, intent)
     directory = Directory(old.sheets)
-    named = {sheet.student: sheet for sheet in (_known(directory, student) for student in intent.students)}
-    enrolment = enrol(old.sheets, people, groups=plan.groups, may_move=named)
-    withdrawn = {_holder(sheet) for student, sheet in named.items() if student not in enrolment.moved}
+    named = {sheet.student: sheet for sheet in map(directory.require, intent.students)}
+    vouched = {directory.require(student).student for student in intent.same_people}
+    enrolment = enrol(old.sheets, people, groups=plan.groups, may_move=named, vouched=vouched)
+    afresh = {_holder(sheet) for student, sheet in named.items() if student not in enrolment.moved}
     editions = old.editions | {name: old.editions.get(name, 0) + 1 for name in redrawn}
 
     sheets, held = enrolment.issued + enrolment.new, {_holder(sheet): sheet for sheet in old.sheets}
-    orders = []
-    for holder in sorted(set(map(_holder, sheets))):
-        before, afresh = held.get(holder), holder in withdrawn
-        if not before or afresh or redrawn:
-            names = redrawn if before and not afresh else [exercise.id for exercise in plan.exercises]
-            orders.append(_Order(holder, before.edition + afresh if before else 0, tuple(names)))
+    orders = _orders(plan, sheets, held, afresh, redrawn)
+    drawn = _draw_distinct(plan, editions, orders, old.sheets, workers)
     codes = {code for sheet in old.sheets for code in sheet.codes}
-    for order, problems in zip(orders, _draw_distinct(plan, editions, orders, old.sheets, workers)):
-        held[order.holder] = _renewed(plan, held.get(order.holder), order, problems, order.holder in withdrawn, codes)
-    sheets = [sheet.model_copy(update={key: getattr(held[_holder(sheet)], key) for key in _SHARED}) for sheet in sheets]
+    for order, problems in zip(orders, drawn):
+        before = held.get(order.holder)
+        earlier = _retired(before, moment, withdraw=order.holder in afresh) if before else []
+        held[order.holder] = _renewed(plan, order, earlier, problems, codes)
+    sheets = [_sharing(sheet, held[_holder(sheet)], moment) for sheet in sheets]
+    outdated = []
+    for position, was in enumerate(old.sheets):
+        if intent.reprint or (sheets[position].sheet, sheets[position].name) != (was.sheet, was.name):
+            sheets[position] = unprinted(sheets[position])
+            outdated.append(was)
 
     reissues = list(old.reissues)
     if old.sheets and (redrawn or named or intent.reprint):
-        time = datetime.now(timezone.utc).isoformat(timespec="seconds")
+        time = moment.isoformat(timespec="seconds")
         reissues.append(Reissue(time=time, exercises=redrawn, students=list(named), changes=list(map(str, changes))))
+    plan = plan.model_copy(update={"issued_wording": old.assignment.issued_wording})
+    plan = with_wording(plan, (key for problems in drawn for each in problems.values() for key in each.entries))
     manifest = old.model_copy(update={"assignment": plan, "editions": editions, "reissues": reissues, "sheets": sheets})
-    outdated = [new for new, was in zip(sheets, old.sheets) if intent.reprint or new.sheet != was.sheet]
-    return Issue(manifest, sheets[len(old.sheets) :], outdated, enrolment.absent, changes)
+    return Issue(manifest, sheets[len(old.sheets) :], outdated, changes, enrolment)
 
 
-def _renewed(
-    plan: Plan, before: Sheet | None, order: _Order, drawn: Problems, withdraw: bool, codes: set[str]
-) -> Sheet:
+def _orders(
+    plan: Plan, sheets: list[Sheet], held: dict[_Holder, Sheet], afresh: set[_Holder], redrawn: list[str]
+) -> list[_Order]:
+    everything = tuple(exercise.id for exercise in plan.exercises)
+    orders = []
+    for holder in sorted(set(map(_holder, sheets))):
+        if holder not in held:
+            orders.append(_Order(holder, 0, everything))
+        elif holder in afresh:
+            orders.append(_Order(holder, held[holder].edition + 1, everything))
+        elif redrawn:
+            orders.append(_Order(holder, held[holder].edition, tuple(redrawn)))
+    return orders
+
+
+def _retired(sheet: Sheet, moment: datetime, *, withdraw: bool) -> list[Earlier]:
+    """All the sheet's editions so far, as earlier ones."""
+    last = Earlier(**{key: getattr(sheet, key) for key in Edition.model_fields}, replaced=moment)
+    if not withdraw:
+        return [*sheet.earlier, last]
+    return [each.model_copy(update={"withdrawn": each.withdrawn or moment}) for each in (*sheet.earlier, last)]
+
+
+def _renewed(plan: Plan, order: _Order, earlier: list[Earlier], drawn: dict[str, _Drawn], codes: set[str]) -> Sheet:
     """The `_SHARED` fields of a holder's next sheet. Its code is added to `codes`."""
-    problems = {e.id: ((before.problems if before else {}) | drawn)[e.id] for e in plan.exercises}
+    problems: Problems = {
+        exercise.id: drawn[exercise.id].problem if exercise.id in drawn else earlier[-1].problems[exercise.id]
+        for exercise in plan.exercises
+    }
     options = (make_code(plan.seed, plan.title, order.holder, problems, n) for n in count())
-    codes.add(code := next(option for option in options if option not in codes))
-    earlier = (
-        [*before.earlier, Earlier(sheet=before.sheet, problems=before.problems, withdrawn=False)] if before else []
-    )
-    earlier = [each.model_copy(update={"withdrawn": each.withdrawn or withdraw}) for each in earlier]
+    code = next(option for option in options if option not in codes)
+    codes.add(code)
     return Sheet(student="", name="", folder="", sheet=code, problems=problems, edition=order.edition, earlier=earlier)
 
 
-def _known(directory: Directory, student: str) -> Sheet:
-    if sheet := directory.find(student):
+def _sharing(sheet: Sheet, holders: Sheet, moment: datetime) -> Sheet:
+    """The student with their holder's present sheet."""
+    if sheet.sheet == holders.sheet:
         return sheet
-    raise GraderError(say("course.unknown_student", student=student))
+    shared = {key: getattr(holders, key) for key in _SHARED}
+    left = {code: moment for code in sheet.codes if code and code not in holders.codes}
+    return sheet.model_copy(update=shared | {"box_map": None, "earlier_box_maps": [], "left": sheet.left | left})
 
 
 def _check_intent(old: Manifest, plan: Plan, changes: list[Change], intent: Intent) -> list[str]:
@@ -158,18 +198,21 @@ def _check_intent(old: Manifest, plan: Plan, changes: list[Change], intent: Inte
 
 def _draw_distinct(
     plan: Plan, editions: dict[str, int], orders: list[_Order], issued: list[Sheet], workers: Workers
-) -> list[Problems]:
+) -> list[dict[str, _Drawn]]:
     """Fill the orders. A problem that someone already has is drawn again."""
     drawn = workers.map(say("course.drawing"), partial(_fill, plan, editions), orders)
-    for exercise in plan.exercises if orders else ():
+    for exercise in plan.exercises:
+        waiting = [(order, problems) for order, problems in zip(orders, drawn) if exercise.id in problems]
+        if exercise.problem or not waiting:
+            continue
         seen = {json.dumps(sheet.problems.get(exercise.id)) for sheet in issued}
-        for order, problems in zip(orders, drawn) if not exercise.problem else ():
-            attempt = 0
-            while exercise.id in problems and (text := json.dumps(problems[exercise.id])) in seen:
-                if (attempt := attempt + 1) > _REDRAWS:
-                    raise GraderError(
-                        say("course.too_few_problems", exercise=exercise.id, advice=say(f"{exercise.kind}.loosen"))
-                    )
-                problems |= _fill(plan, editions, _Order(order.holder, order.edition, (exercise.id,)), attempt)
-            seen |= {text} if exercise.id in problems else set()
+        for order, problems in waiting:
+            redraw = 0
+            while (text := json.dumps(problems[exercise.id].problem)) in seen:
+                redraw += 1
+                if redraw > _REDRAWS:
+                    advice = say(f"{exercise.kind}.loosen")
+                    raise GraderError(say("course.too_few_problems", exercise=exercise.id, advice=advice))
+                problems |= _fill(plan, editions, _Order(order.holder, order.edition, (exercise.id,)), redraw)
+            seen.add(text)
     return drawn

@@ -4,11 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from grader.core import limits
 from grader.core.errors import Unreadable, about, excerpt
 from grader.core.messages import Message, say
+from grader.core.times import parse_time
+from grader.course.people.pasted import EMAIL, ID, is_like_username, read_pasted
 from grader.tabular.tables import Row, Table, read_table, squashed
 
 # Headings by role, without case, accents or punctuation; the earlier one wins.
@@ -24,6 +27,8 @@ HEADINGS = {
     "name": "fullname nombrecompleto nombreyapellidos apellidosynombre apellidosnombre name names studentname "
     "student students alumno alumnos alumnoa alumna estudiante estudiantes",
     "group": "group groups grupo grupos team equipo",
+    "section": "section sections sectionname seccion secciones turno grupodeclase grupodeteoria",
+    "modified": "lastmodifiedsubmission ultimamodificacionentrega",
     "role": "role roles rol",
 }
 # What identifies a student, best first. Moodle's participant number is kept but never used so: it changes with
@@ -42,8 +47,6 @@ _TEST_NAMES = {
 }
 _POINTS_ROWS = {"pointspossible", "puntosposibles"}
 _HEADER_SEARCH = 30
-_EMAIL = re.compile(r"[^\s@<>]+@[^\s@<>]+\.\w+")
-_ID = re.compile(r"(?=.*[0-9])[\w./-]+")
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Person:
     ids: dict[str, str] = field(default_factory=dict)
     group: str | None = None
     row: Row | None = None
+    section: str | None = None
+    modified: datetime | None = None  # when Moodle says that they last changed their submission
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,7 @@ class Roster:
 
 
 def load_roster(path: Path, named: Mapping[str, str] | None = None) -> Roster:
-    """`named` gives the heading or number of a column by role: id, name, email or group."""
+    """`named` gives the heading or number of a column by role: id, name, email, group or section."""
     with about(path):
         table = read_table(path)
         if len(table.rows) > limits.STUDENTS + _HEADER_SEARCH:
@@ -76,7 +81,7 @@ def load_roster(path: Path, named: Mapping[str, str] | None = None) -> Roster:
         header, columns = _find_header(table.rows, named or {})
         rows = [row for row in table.rows if not header or row.number > header.number]
         if header is None and not named:
-            rows, columns = _pasted(rows, table.separator)
+            rows, columns = read_pasted(rows, table.separator)
         _tell_platform_ids(columns, header, rows)
         people, left_out = list[Person](), list[Message]()
         doubts = [say("course.unread_sheet", name=name) for name in table.unread_sheets]
@@ -123,43 +128,24 @@ def _find_header(rows: list[Row], named: Mapping[str, str]) -> tuple[Row | None,
     if "name" in named:
         found = {role: column for role, column in found.items() if role not in ("first", "last", "last2")}
     # With only numbered columns, the first row is a heading if it lacks the digits that the ids below it have.
-    key = numbered.get("id")
-    unknown_heading = (
-        key is not None and not _ID.fullmatch(header[key]) and all(_ID.fullmatch(r[key]) for r in rows[-2:])
+    unknown_heading = "id" in numbered and _heads_ids(
+        header[numbered["id"]], [row[numbered["id"]] for row in rows[-2:]]
     )
-    is_data = any(_EMAIL.fullmatch(cell) or cell.isdecimal() for cell in header.cells) and len(found) < 2
+    is_data = any(EMAIL.fullmatch(cell) or cell.isdecimal() for cell in header.cells) and len(found) < 2
     if (not found or is_data) and not unknown_heading:
         return None, numbered
     found |= numbered
     if not found.keys() & set(IDENTIFYING):
         body = [row for row in rows if row.number > header.number]
         if any(
-            body and all(_ID.fullmatch(row[n]) for row in body) for n in range(len(heads)) if n not in found.values()
+            body and all(ID.fullmatch(row[n]) for row in body) for n in range(len(heads)) if n not in found.values()
         ):
             raise Unreadable(say("course.unknown_headings", heads=header.cells[:20]))
     return header, found
 
 
-def _pasted(rows: list[Row], separator: str) -> tuple[list[Row], dict[str, int]]:
-    """A list without headings, as rows of id, email and name. Each part is known by its look."""
-    parsed = []
-    if all(_EMAIL.search(cell) for row in rows for cell in row.cells if cell):  # several addresses to a line
-        rows = [Row(row.number, [cell]) for row in rows for cell in row.cells if cell]
-    for row in rows:
-        cells = row.cells if len(row.raw) > 1 else [cell for cell in re.split(r"[ <>]", row[0]) if cell]
-        cells = cells[1:] if re.fullmatch(r"[0-9]{1,4}[.)]|[-•*]", cells[0]) else cells
-        email = next((cell for cell in cells if _EMAIL.fullmatch(cell)), "")
-        ids = [cell for cell in cells if cell != email and _ID.fullmatch(cell)]
-        rest = [cell for cell in cells if cell and cell != email and cell not in ids]
-        parsed.append((row, ids, email, (", " if separator == "," and len(row.raw) > 1 else " ").join(rest)))
-    identified = [bool(ids or email) for _, ids, email, _ in parsed]
-    skipped = identified.index(True) if 2 * sum(identified) >= len(rows) else 0
-    several = any(len(ids) > 1 for _, ids, _, _ in parsed[skipped:])
-    headed = any(sum(map(bool, row.cells)) > 1 for row in rows[:skipped])
-    if several or headed or (not any(identified) and any(len(row.raw) > 1 + (separator == ",") for row in rows)):
-        raise Unreadable(say("course.unknown_headings", heads=rows[max(skipped - 1, 0)].cells[:20]))
-    tidy = [Row(row.number, [*(ids or [""]), email, name]) for row, ids, email, name in parsed]
-    return tidy, {"id": 0, "email": 1, "name": 2} if any(identified) else {"name": 2}
+def _heads_ids(cell: str, below: list[str]) -> bool:
+    return not ID.fullmatch(cell) and all(map(ID.fullmatch, below)) and not is_like_username(cell, below)
 
 
 def _tell_platform_ids(columns: dict[str, int], header: Row | None, rows: list[Row]) -> None:
@@ -197,7 +183,16 @@ def _person(row: Row, columns: dict[str, int]) -> Person:
     name = _name(row, columns)
     by_name = "" if columns.keys() & set(IDENTIFYING) else name
     student = next((ids[role] for role in IDENTIFYING if role in ids), by_name)
-    return Person(student, name, ids, row[columns.get("group")] or None, row)
+    group, section = (row[columns.get(role)] or None for role in ("group", "section"))
+    return Person(student, name, ids, group, row, section, _modified(row[columns.get("modified")]))
+
+
+def _modified(cell: str) -> datetime | None:
+    """Moodle writes a dash for none. A date that cannot be read is no evidence either."""
+    try:
+        return parse_time(cell).replace(tzinfo=None) if len(cell) > 1 else None
+    except Unreadable:
+        return None
 
 
 def _why_left_out(row: Row, columns: dict[str, int], header: Row | None) -> str | None:
@@ -220,7 +215,9 @@ def _why_left_out(row: Row, columns: dict[str, int], header: Row | None) -> str 
 
 def _check(people: list[Person], columns: dict[str, int]) -> None:
     if not people:
-        raise Unreadable(say("course.no_students" if columns.keys() - {"moodle"} else "course.anonymous_roster"))
+        raise Unreadable(
+            say("course.no_students" if columns.keys() - {"moodle", "modified"} else "course.anonymous_roster")
+        )
     if len(people) > limits.STUDENTS:
         raise Unreadable(say("input.too_many", found=say("course.rows", count=len(people)), limit=limits.STUDENTS))
     rows: dict[tuple[str, str], list[int]] = defaultdict(list)

@@ -1,166 +1,171 @@
-"""One student's result: their file marked, with the instructor's overrides on top."""
+"""One student's result: the attempt that counts, marked, with the instructor's decisions and any late penalty."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any, Literal
+from functools import cached_property
 
-from grader.answers.base import entry, is_blank, leaves
-from grader.core.errors import Unreadable, excerpt
-from grader.core.messages import Joined, Message, say
-from grader.core.numbers import rounded, to_json, total
+from grader.core.messages import Message, say
+from grader.core.numbers import ZERO, rounded, to_json, total
 from grader.course.assignment.plan import Exercise, Plan
-from grader.course.handin.inbox import Handed
-from grader.course.manifest import Problems, Sheet
-from grader.course.results.overrides import TOTAL, Corrections
+from grader.course.handin.attempts import Attempt
+from grader.course.results import holds
+from grader.course.results.case import Case
+from grader.course.results.decisions import ABSENCES, TOTAL
+from grader.course.results.holds import Hold
+from grader.course.results.lateness import Lateness
+from grader.course.results.records import ExerciseResult, Result, Status
+from grader.course.results.rows import share_of
+from grader.course.results.script import Script, parsed
 from grader.exercises.problem import Problem
-from grader.exercises.registry import parse_problem
-from grader.marking.marker import mark
 from grader.marking.marks import Marking
-
-Status = Literal["graded", "missing", "needs_review"]
 
 
 @dataclass
-class Result:
-    plan: Plan
-    sheet: Sheet
-    corrections: Corrections
-    problems: dict[str, Problem]  # as on the sheet that was answered
-    markings: dict[str, Marking] = field(default_factory=dict)
-    handed: Handed | None = None
-    holds: list[Message] = field(default_factory=list)  # what the instructor must settle
+class Assessment:
+    case: Case
+    attempt: Attempt | None = None
+    script: Script | None = None
+    lateness: Lateness = field(default_factory=Lateness)
+    obstacles: list[Hold] = field(default_factory=list)  # why there is no script
     notes: list[Message] = field(default_factory=list)
-    held_exercises: set[str] = field(default_factory=set)
+
+    @property
+    def plan(self) -> Plan:
+        return self.case.plan
+
+    @cached_property
+    def problems(self) -> dict[str, Problem]:
+        """As on the sheet that was answered."""
+        if self.script:
+            return self.script.problems
+        answered = self.attempt.work[0].attribution.answered if self.attempt else self.case.sheet.sheet
+        return parsed(self.case.sheet.problems_of(answered))
+
+    @property
+    def markings(self) -> dict[str, Marking]:
+        return self.script.markings if self.script else {}
+
+    @property
+    def name(self) -> str:
+        """An anonymous version has the name that the instructor, the student or the platform gives it."""
+        if not self.case.anonymous:
+            return self.case.sheet.name
+        decided = self.case.decided("name")
+        files = [file for attempt in reversed(self.case.attempts) for file in attempt.work]
+        typed = [file.submission.name for file in files]
+        accounts = [file.uploader.name for file in files if file.uploader and not file.uploader.hidden]
+        return next(filter(None, (decided.name if decided else None, *typed, *accounts)), "")
 
     def score(self, exercise: Exercise) -> Decimal | None:
-        if override := self.corrections.marks.get(exercise.id):
-            return override.share
-        marking = None if exercise.id in self.held_exercises else self.markings.get(exercise.id)
-        return marking.score if marking else None
+        if override := self.case.overrides.get(exercise.id):
+            return share_of(override)
+        return self.script.score(exercise.id) if self.script else None
 
     def marks(self, exercise: Exercise) -> Decimal | None:
         score = self.score(exercise)
         return None if score is None or exercise.void else rounded(score * exercise.marks, 2)
 
     @property
-    def total(self) -> Decimal | None:
+    def earned(self) -> Decimal | None:
+        """Before any late penalty."""
         plan = self.plan
-        if override := self.corrections.marks.get(TOTAL):
-            return rounded(override.share * plan.maximum, 2)
+        if override := self.case.overrides.get(TOTAL):
+            return rounded(share_of(override) * plan.maximum, 2)
         marks = [value for value in map(self.marks, plan.counted) if value is not None]
         return rounded(total(marks) * plan.maximum / plan.raw_maximum, 2) if len(marks) == len(plan.counted) else None
 
     @property
-    def status(self) -> Status:
-        if self.total is not None:
-            return "graded"
-        return "needs_review" if self.holds or self.corrections.marks else "missing"
+    def is_penalised(self) -> bool:
+        """A total that the instructor set is final."""
+        return bool(self.plan.late_penalty) and TOTAL not in self.case.overrides
 
     @property
-    def reasons(self) -> list[Message]:
-        if self.status != "needs_review":
+    def share_lost(self) -> Decimal:
+        return min(self.plan.late_penalty * self.lateness.days, Decimal(1)) if self.is_penalised else ZERO
+
+    @property
+    def net(self) -> Decimal | None:
+        earned = self.earned
+        return None if earned is None else rounded(earned * (1 - self.share_lost), 2)
+
+    @cached_property
+    def holds(self) -> list[Hold]:
+        case = self.case
+        if case.stale:
+            return [holds.stale(case)]
+        if case.decided(*ABSENCES):
             return []
+        if self.earned is None:
+            return self.obstacles or self._unmarked()
+        if self.attempt and self.is_penalised and not self.lateness.settled:
+            return [holds.late(case, self.attempt.work[0], self._late_doubt(), max(self.lateness.days, 1))]
+        return []
+
+    def _unmarked(self) -> list[Hold]:
         unmarked = [exercise.id for exercise in self.plan.counted if self.score(exercise) is None]
-        return self.holds or [say("course.partly_overridden", exercises=unmarked)]
+        if self.script:
+            causes = {repr(cause): cause for cause in map(self.script.unmarkable.__getitem__, unmarked)}
+            return [holds.unmarkable(self.script.file, cause) for cause in causes.values()]
+        return [Hold("incomplete", say("course.partly_overridden", exercises=unmarked))] if self.case.overrides else []
 
-    def to_json(self) -> dict[str, Any]:
-        voice, whole = self.plan.voice, self.corrections.marks.get(TOTAL)
-        return {
-            "student": self.sheet.student,
-            "name": self.sheet.name,
-            "sheet": self.sheet.sheet,
-            "status": self.status,
-            "total": None if self.total is None else to_json(self.total),
-            "max": to_json(self.plan.maximum),
-            "override": whole and whole.reason,
-            "file": self.handed and self.handed.stored.file,
-            "reasons": list(map(voice, self.reasons)),
-            "notes": list(map(voice, self.notes)),
-            "flags": [],
-            "exercises": {
-                exercise.id: self._exercise_json(exercise, score)
-                for exercise in self.plan.exercises
-                if self.status == "graded" and (score := self.score(exercise)) is not None
-            },
-        }
+    def _late_doubt(self) -> Message:
+        uploaders = [file.uploader for attempt in self.case.attempts for file in attempt.work if file.uploader]
+        if uploaders[-1].platform == "canvas":
+            return say("attempts.late_on_canvas")
+        if self.case.modified:
+            return say("attempts.late_by_worksheet", time=max(self.case.modified))
+        return say("attempts.late_unknown")
 
-    def _exercise_json(self, exercise: Exercise, score: Decimal) -> dict[str, Any]:
-        marking, override = self.markings.get(exercise.id), self.corrections.marks.get(exercise.id)
+    @property
+    def status(self) -> Status:
+        if self.holds:
+            return "needs_review"
+        if absence := self.case.decided(*ABSENCES):
+            return "absent" if absence.kind == "absent" else "exempt"
+        return "missing" if self.earned is None else "graded"
+
+    @property
+    def total(self) -> Decimal | None:
+        return self.net if self.status == "graded" else None
+
+    def result(self) -> Result:
+        case, voice, net = self.case, self.plan.voice, self.total
+        whole = case.decided(*ABSENCES) or case.overrides.get(TOTAL)
+        concerns = [hold.concern(voice, case.separator, case.sheet.student) for hold in self.holds]
+        file = self.script.file if self.script else None
+        numbers = (n for n, attempt in enumerate(case.attempts, 1) if file in attempt.files)
+        late_notes = [] if self.lateness.settled or self.holds else [self._late_doubt()]
+        scores = [] if net is None else [(exercise, self.score(exercise)) for exercise in self.plan.exercises]
+        return Result(
+            student=case.sheet.student,
+            name=self.name,
+            section=case.sheet.section,
+            sheet=case.sheet.sheet,
+            status=self.status,
+            total=None if net is None else to_json(net),
+            max=to_json(self.plan.maximum),
+            override=whole.reason if whole else None,
+            attempts=len(case.attempts),
+            attempt=next(numbers, None),
+            file=file.main.stored.file if file else None,
+            handed_in=self.lateness.time,
+            days_late=self.lateness.days,
+            late_penalty=0 if net is None else to_json((self.earned or ZERO) - net),
+            reasons=[concern.message for concern in concerns],
+            concerns=concerns,
+            notes=list(map(voice, (*self.notes, *late_notes))),
+            flags=[],
+            exercises={each.id: self._exercise(each, score) for each, score in scores if score is not None},
+        )
+
+    def _exercise(self, exercise: Exercise, score: Decimal) -> ExerciseResult:
+        marking, override = self.markings.get(exercise.id), self.case.overrides.get(exercise.id)
         marks = self.marks(exercise)
-        return (marking.to_json(self.plan.voice, exercise.marks) if marking else {"steps": []}) | {
-            "score": to_json(score),
-            "marks": None if marks is None else to_json(marks),
-            "max_marks": to_json(exercise.marks),
-            "void": exercise.void,
-            "override": override and override.reason,
-        }
-
-
-def assess(plan: Plan, sheet: Sheet, files: Sequence[Handed], corrections: Corrections) -> Result:
-    readable = [each for each in files if not each.submission.trouble]
-    doubted = [each for each in readable if each.attribution.doubt and each.stored.file not in corrections.accepted]
-    if doubted or not readable:
-        holds = [each.trouble for each in doubted or files if each.trouble]
-        return Result(plan, sheet, corrections, _parsed(sheet.problems), holds=holds)
-    first, *others = (_marked(plan, sheet, handed, corrections) for handed in readable)
-    if any(_gist(other) != _gist(first) for other in others):
-        names = Joined("; ", [each.name for each in readable[:5]])
-        return Result(plan, sheet, corrections, first.problems, holds=[say("course.several_files", files=names)])
-    first.notes += [say("course.ignored_file", what=each.trouble) for each in files if each.submission.trouble]
-    return first
-
-
-def _parsed(problems: Problems) -> dict[str, Problem]:
-    return {name: parse_problem(problem) for name, problem in problems.items()}
-
-
-def _gist(result: Result) -> list[tuple[str, str, list[Decimal | str]]]:
-    """What was answered, whatever the form that it took."""
-    return [
-        (name, each.step.id, [] if isinstance(each.step.given, Unreadable) else list(leaves(each.step.given)))
-        for name, marking in result.markings.items()
-        for each in marking.steps
-    ]
-
-
-def _marked(plan: Plan, sheet: Sheet, handed: Handed, corrections: Corrections) -> Result:
-    answers = handed.submission.answers
-    earlier = next((each for each in sheet.earlier if each.sheet == handed.submission.sheet), None)
-    result = Result(plan, sheet, corrections, _parsed((earlier or sheet).problems), handed=handed)
-    result.notes += [say("course.earlier_sheet", code=earlier.sheet)] if earlier else []
-
-    def hold(exercises: Sequence[Exercise], cause: Message) -> None:
-        result.held_exercises.update(exercise.id for exercise in exercises)
-        if any(not exercise.void and exercise.id not in corrections.marks for exercise in exercises):
-            result.holds.append(handed.about(cause))
-
-    known = {name.lower() for name in result.problems}
-    strangers = [
-        excerpt(key) for key, value in answers.items() if key.strip().lower() not in known and not is_blank(value)
-    ]
-    for exercise in plan.exercises:
-        problem, answer = result.problems.get(exercise.id), entry(answers, exercise.id)
-        if problem is None:
-            hold([exercise], say("course.not_on_sheet", exercise=exercise.id))
-            continue
-        marking = result.markings[exercise.id] = mark(problem, answer, plan.policy)
-        unreadable = [each for each in marking.steps if each.status == "unreadable"]
-        if unreadable and not isinstance(answer, dict):
-            hold([exercise], say("input.at", place=exercise.id, what=unreadable[0].message))
-        elif not marking.attempted and (strangers or _has_other_keys(answer, problem)):
-            found = strangers or [excerpt(key) for key in answer][:10] if isinstance(answer, dict) else strangers
-            hold([exercise], say("course.unknown_keys", exercise=exercise.id, found=found[:10]))
-        else:
-            result.notes += [
-                say("input.at", place=f"{exercise.id}.{each.step.id}", what=each.message) for each in unreadable[:3]
-            ]
-    statuses = {each.status for marking in result.markings.values() for each in marking.steps}
-    if statuses <= {"blank", "unreadable"} and not result.holds:
-        hold(plan.exercises, say("course.nothing_readable" if "unreadable" in statuses else "course.is_blank_template"))
-    return result
-
-
-def _has_other_keys(answer: object, problem: Problem) -> bool:
-    keys = [key for key, value in answer.items() if not is_blank(value)] if isinstance(answer, dict) else []
-    return any(key.strip().lower() not in problem.parts for key in keys)
+        return ExerciseResult(
+            score=to_json(score),
+            steps=marking.to_json(self.plan.voice, exercise.marks)["steps"] if marking else [],
+            marks=None if marks is None else to_json(marks),
+            max_marks=to_json(exercise.marks),
+            void=exercise.void,
+            override=override.reason if override else None,
+        )

@@ -42,7 +42,7 @@ class Suspect:
 
 
 @dataclass(frozen=True)
-class Flag:
+class Match:
     student: str
     exercise: str
     source: str  # the student whose sheet the answer fits
@@ -66,7 +66,7 @@ def key_hashes(problem: Problem) -> list[int]:
     )
 
 
-def suspect(student: str, exercise: str, marking: Marking, answers: dict[str, Any]) -> Suspect | None:
+def suspect(student: str, exercise: str, marking: Marking, answers: Mapping[str, Any]) -> Suspect | None:
     if marking.score > OWN_AT_MOST or not marking.attempted:
         return None
     values = [each.step.given for each in marking.steps if not isinstance(each.step.type, Choice)]
@@ -93,7 +93,7 @@ class KeyIndex:
         return [sheet for sheet in best if sheet.sheet != own][:_CANDIDATES]
 
 
-def verify(case: tuple[Suspect, list[Sheet]]) -> Flag | None:
+def verify(case: tuple[Suspect, list[Sheet]]) -> Match | None:
     found, candidates = case
     for sheet in candidates:
         marking = mark(parse_problem(sheet.problems[found.exercise]), found.answer, Policy(diagnose=False))
@@ -104,5 +104,7 @@ def verify(case: tuple[Suspect, list[Sheet]]) -> Flag | None:
         # Follow-through alone is no evidence: consistent sums fit any sheet a little.
         telling = values >= _LEAST_VALUES and 2 * len(right) >= len(marking.steps)
         if telling and marking.score >= max(_FIT_AT_LEAST, found.score + _BETTER_BY):
-            return Flag(found.student, found.exercise, sheet.student, found.score, marking.score, [s.id for s in right])
+            return Match(
+                found.student, found.exercise, sheet.student, found.score, marking.score, [s.id for s in right]
+            )
     return None

@@ -1,53 +1,33 @@
-"""overrides.csv: marks that the instructor sets by hand. grader reads the file and never rewrites it."""
+"""overrides.csv: the instructor's decisions, as rows, as a wide table, or as one after the other."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
-from decimal import Decimal
-from pathlib import Path
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 
-from grader.core import files
-from grader.core.errors import Unreadable, about, excerpt
-from grader.core.expressions import parse_number
+from grader.core.errors import Unreadable, about
 from grader.core.messages import Message, say
-from grader.core.models import not_allowed
 from grader.course.assignment.plan import Plan
-from grader.course.issuing.codes import tidy_code
-from grader.course.manifest import Sheet
-from grader.course.people.directory import Directory
-from grader.tabular.tables import Row, read_table, squashed, to_csv
+from grader.course.results.decisions import COLUMNS, ON_A_HOLD, Decision
+from grader.course.results.rows import Entry, RowReader, looks_like_a_decision
+from grader.course.results.wide import REASON_HEADS, WideHeader, read_wide, wide_header
+from grader.tabular.tables import Row, Table, squashed, to_csv
 
-TOTAL = "total"
-_COLUMNS = {
+_HEADINGS = {
     "student": ("student", "id", "estudiante", "alumno"),
     "exercise": ("exercise", "ejercicio"),
     "marks": ("marks", "mark", "puntos", "nota", "puntuacion"),
-    "reason": ("reason", "motivo", "razon"),
+    "reason": REASON_HEADS,
 }
-_ACCEPT, _IGNORE = ("accept", "aceptar"), ("ignore", "ignorar")
+_HEADER_SEARCH = 30
+_LongHeader = dict[str, int]
 
 
 @dataclass(frozen=True)
-class Override:
-    share: Decimal  # of the maximum, so that it keeps its meaning when the exercise is reweighted
-    reason: str
-
-
-@dataclass
-class Corrections:
-    """One student's overrides."""
-
-    marks: dict[str, Override] = field(default_factory=dict)  # by exercise, or TOTAL
-    accepted: Collection[str | None] = ()  # held files to mark against the student's own sheet
-
-
-@dataclass
 class Overrides:
-    by_student: dict[str, Corrections] = field(default_factory=lambda: defaultdict(Corrections))
-    scales: dict[str, Decimal] = field(default_factory=dict)  # what each row was out of when it was first read
-    accepting: dict[str, Sheet] = field(default_factory=dict)  # each "accept" row's sheet, by the row's text
-    ignored: set[str] = field(default_factory=set)  # files, by either of their names
-    rescaled: list[Message] = field(default_factory=list)
+    table: Table
+    entries: list[Entry] = field(default_factory=list)
+    warnings: list[Message] = field(default_factory=list)  # about rows that decide nothing
+    last_header: _LongHeader | WideHeader | None = None
 
 
 def separator_for(plan: Plan) -> str:
@@ -55,83 +35,100 @@ def separator_for(plan: Plan) -> str:
     return ";" if plan.language == "es" else ","
 
 
-def create_overrides(path: Path, plan: Plan) -> None:
-    if not path.exists():
-        files.write(path, to_csv([list(_COLUMNS)], separator_for(plan)).encode("utf-8-sig"))
+def blank_table(plan: Plan) -> Table:
+    return Table([Row(1, list(COLUMNS))], separator_for(plan))
 
 
-def load_overrides(path: Path, plan: Plan, directory: Directory, scales: Mapping[str, Decimal]) -> Overrides:
-    found = Overrides()
-    if not path.exists() or not path.stat().st_size:
-        return found
-    maxima = {exercise.id: exercise.marks for exercise in plan.exercises} | {TOTAL: plan.maximum}
-    rows: dict[tuple[str, str], int] = {}
-    with about(path):
-        table = read_table(path)
-        header, columns = _header(table.rows)
-        for row in (row for row in table.rows if row.number > header.number and not row[0].startswith("#")):
-            student, exercise, marks, reason = (row[columns.get(key)] for key in _COLUMNS)
-            if not marks:
-                continue
+def read_overrides(table: Table, reader: RowReader) -> Overrides:
+    header: _LongHeader | WideHeader | None = None
+    entries: list[Entry] = []
+    warnings: list[Message] = []
+    above: list[Row] = []
+    for row in table.rows:
+        if row[0].startswith("#") and (header or len(row[0]) > 1):
+            continue
+        if new := _long_header(row) or wide_header(row, reader):
+            header = new
+        elif header is None:
+            above.append(row)
+        else:
             with about(say("course.row_n", n=row.number)):
-                if table.separator == "," and marks.isdecimal() and (row[columns["marks"] + 1] or "x").isdecimal():
-                    raise Unreadable(say("course.split_decimal", found=f"{marks},{row[columns['marks'] + 1]}"))
-                if squashed(marks) in _IGNORE:
-                    found.ignored.add(student.strip("[]"))
-                    continue
-                sheet = _student(student, directory)
-                if squashed(marks) in _ACCEPT:
-                    found.accepting[f"{sheet.student}|{reason}"] = sheet
-                    continue
-                exercise = _exercise(exercise, maxima)
-                if (first := rows.setdefault((sheet.student, exercise), row.number)) != row.number:
-                    raise Unreadable(say("course.overridden_twice", row=first))
-                share = _share(marks, f"{sheet.student}|{exercise}", maxima[exercise], scales, found)
-                # A group has one mark, unless a member has a row of their own.
-                override = found.by_student[sheet.student].marks[exercise] = Override(share, reason)
-                for member in directory.teams[sheet.sheet]:
-                    found.by_student[member.student].marks.setdefault(exercise, override)
-    return found
+                if isinstance(header, WideHeader):
+                    entries += read_wide(header, row, reader, warnings)
+                else:
+                    entries += _read_long(header, row, table.separator, reader, warnings)
+    if header is None or len(above) > _HEADER_SEARCH:
+        raise Unreadable(say("decisions.needs_columns", columns=list(COLUMNS), exercises=list(reader.maxima)))
+    warnings += [say("decisions.above_heading", row=row.number) for row in above if _seems_to_decide(row, reader)]
+    distinct = list({repr(warning): warning for warning in warnings}.values())
+    return Overrides(table, _told_apart(entries), distinct, header)
 
 
-def _share(marks: str, row: str, maximum: Decimal, scales: Mapping[str, Decimal], found: Overrides) -> Decimal:
-    """3/4 is three marks only where the exercise is worth four. Otherwise it could as well be 0.75 marks."""
-    value, *out_of = (+parse_number(number) for number in marks.split("/", 1))
-    name = "|".join([row, *(f"{number.normalize():f}" for number in (value, *out_of))])
-    scale = found.scales[name] = scales.get(name) or maximum
-    if not 0 <= value <= scale or out_of not in ([], [scale]):
-        raise not_allowed("marks", marks, say("course.range", limit=scale))
-    if scale != maximum:
-        student, exercise = row.rsplit("|", 1)
-        sizes = {"marks": value, "scale": scale, "now": value / scale * maximum, "max": maximum}
-        found.rescaled.append(say("course.override_rescaled", student=student, exercise=exercise, **sizes))
-    return value / scale if scale else value
+def _long_header(row: Row) -> _LongHeader | None:
+    heads = [squashed(cell) for cell in row.cells[:200]]
+    columns = {key: heads.index(name) for key, names in _HEADINGS.items() for name in names[::-1] if name in heads}
+    return columns if {"student", "exercise", "marks"} <= columns.keys() else None
 
 
-def _header(rows: list[Row]) -> tuple[Row, dict[str, int]]:
-    for row in rows[:30]:
-        heads = [squashed(cell) for cell in row.cells]
-        columns = {key: heads.index(name) for key, names in _COLUMNS.items() for name in names[::-1] if name in heads}
-        if {"student", "exercise", "marks"} <= columns.keys():
-            return row, columns
-    raise Unreadable(say("course.needs_columns", columns=list(_COLUMNS)))
+def _seems_to_decide(row: Row, reader: RowReader) -> bool:
+    return bool(reader.directory.find(row[0])) and any(map(looks_like_a_decision, row.cells[1:]))
 
 
-def _student(text: str, directory: Directory) -> Sheet:
-    """By id, email, sheet code or group. Excel drops an id's leading zeros, which is forgiven where it is safe."""
-    if sheet := directory.find(text) or directory.find(text.removeprefix("'")):
-        return sheet
-    everyone = directory.by_student.values()
-    found = directory.teams.get(tidy_code(text)) or [
-        sheet for sheet in everyone if text and text in (sheet.group, sheet.student.lstrip("0"))
-    ]
-    if len({sheet.sheet for sheet in found}) != 1:
-        raise Unreadable(say("course.unknown_student", student=excerpt(text)))
-    return found[0]
+def _read_long(
+    header: _LongHeader, row: Row, separator: str, reader: RowReader, warnings: list[Message]
+) -> list[Entry]:
+    student, exercise, marks, reason = (row[header.get(key)] for key in COLUMNS)
+    if not marks:
+        # A row of a list that is still to be filled in has a student and an exercise, and nothing else.
+        unused = [cell for n, cell in enumerate(row.cells) if cell and n >= min(header.values())]
+        awaits_marks = reader.exercise(exercise) and not reason and not any(map(looks_like_a_decision, unused[2:]))
+        if not awaits_marks:
+            warnings.append(say("decisions.no_marks", row=row.number, text=separator.join(row.cells).strip(separator)))
+        return []
+    next_cell = row[header["marks"] + 1]
+    if separator == "," and marks.isdecimal() and next_cell.isdecimal():
+        raise Unreadable(say("course.split_decimal", found=f"{marks},{next_cell}"))
+    return [replace(reader.read(student, exercise, marks, reason), row=row.number)]
 
 
-def _exercise(text: str, maxima: Mapping[str, Decimal]) -> str:
-    for name in maxima:
-        if name.lower() == text.lower():
-            return name
-    raise not_allowed("exercise", text, list(maxima))
+def _told_apart(entries: list[Entry]) -> list[Entry]:
+    """A second "keep" row is a second decision. A second mark for the same thing is a contradiction."""
+    counts: Counter[str] = Counter()
+    firsts: dict[tuple[str, ...], Entry] = {}
+    distinct = []
+    for entry in entries:
+        if entry.decision.kind in (*ON_A_HOLD, "ignore"):
+            counts[entry.key] += 1
+            entry = entry if counts[entry.key] == 1 else replace(entry, key=f"{entry.key}|{counts[entry.key]}")
+        first = firsts.setdefault(entry.slot, entry)
+        if first is not entry:
+            with about(say("course.row_n", n=entry.row)):
+                raise Unreadable(say("course.overridden_twice", row=first.row))
+        distinct.append(entry)
+    return distinct
+
+
+def edited(overrides: Overrides, plan: Plan, *, without: Collection[Entry], added: Sequence[Decision]) -> Table:
+    """The table with these changes, and all its other cells as they were."""
+    rows = {row.number: list(row.raw) for row in overrides.table.rows}
+    for entry in without:
+        if not entry.cells:
+            del rows[entry.row]
+        for column in entry.cells:
+            rows[entry.row][column] = ""
+    lines = list(rows.values())
+    header = overrides.last_header
+    if added and not (isinstance(header, dict) and "reason" in header):
+        header = {key: n for n, key in enumerate(COLUMNS)}
+        lines.append(list(COLUMNS))
+    for decision in added:
+        assert isinstance(header, dict)
+        line = [""] * (max(header.values()) + 1)
+        for key, cell in zip(COLUMNS, decision.cells(plan.voice)):
+            line[header[key]] = cell
+        lines.append(line)
+    return Table([Row(number, line) for number, line in enumerate(lines, 1)], overrides.table.separator)
+
+
+def as_bytes(table: Table) -> bytes:
+    return to_csv((row.raw for row in table.rows), table.separator).encode("utf-8-sig")

@@ -114,6 +114,10 @@ class Concepts(Problem):
             *(question.block(n) for n, question in enumerate(self.questions, 1)),
         ]
 
+    def questions_asked(self) -> list[object]:
+        """An explanation belongs with the words of its question."""
+        return [*super().questions_asked(), *(question.working() for question in self.questions if question.topic)]
+
     def work(self, work: Work) -> None:
         for key, question in zip(self.parts, self.questions):
             work.take(work.step(key, LETTERS[question.order.index(question.right)], working=question.working))

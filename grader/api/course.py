@@ -1,0 +1,253 @@
+"""One assignment's folder, as queries and commands."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+from os import PathLike
+from pathlib import Path
+
+from grader.api import deciding, grading, state
+from grader.api.describing import attempt_records, student_record
+from grader.api.documents import printable_form, update_documents
+from grader.api.generating import audience_of, issue_sheets, sample_problems
+from grader.api.records import Attempt, Exported, Issued, Marked, Student
+from grader.api.state import Current, Reader
+from grader.api.summary import Location
+from grader.core import files, limits
+from grader.core.errors import GraderError, speaking
+from grader.core.messages import Language, say
+from grader.core.models import not_allowed
+from grader.core.parallel import Progress, Workers
+from grader.core.times import now
+from grader.course.assignment.plan import load_plan
+from grader.course.folder import Folder
+from grader.course.issuing.sheets import Intent
+from grader.course.people.directory import Directory
+from grader.course.people.roster import Person, load_roster
+from grader.course.results.case import Case
+from grader.course.results.decisions import Decision
+from grader.course.results.records import Concern, Result, Results
+from grader.course.results.term import Term
+from grader.render.layout import can_make_pdf
+
+
+class Course:
+    """Queries write nothing and take no lock. Commands take turns, so one `Course` can serve several threads."""
+
+    def __init__(self, folder: Location, *, jobs: int | None = None, progress: Progress | None = None) -> None:
+        self._folder, self._workers = Folder(Path(folder)), Workers(jobs, progress)
+        self._reader = Reader(self._folder, self._workers)
+
+    # Queries
+
+    @property
+    def language(self) -> Language:
+        return self._reader.manifest().assignment.language
+
+    def students(self) -> list[Student]:
+        """In the order of issue, the withdrawn too."""
+        return [student_record(self._folder, sheet) for sheet in self._reader.manifest().sheets]
+
+    def attempts(self, student: str) -> list[Attempt]:
+        with self._reading() as (term, _):
+            return attempt_records(self._folder, _case(term, student))
+
+    def result(self, student: str, attempt: int | None = None) -> Result:
+        """Mark one student now. With `attempt`, mark that one as it was handed in, whether or not it counts."""
+        with self._reading() as (term, _):
+            return grading.result_of(_case(term, student), attempt)
+
+    def results(self) -> list[Result]:
+        return self._results().students
+
+    def attention(self) -> list[Concern]:
+        """All that waits for the instructor."""
+        return self._results().attention
+
+    def decisions(self) -> list[Decision]:
+        with self._reading() as (term, _):
+            return [entry.decision for entry in term.overrides.entries]
+
+    # Commands
+
+    def issue(
+        self,
+        assignment: Location,
+        *,
+        roster: Location | None = None,
+        count: int | None = None,
+        pdf: bool = True,
+        columns: Mapping[str, str] | None = None,
+        reissue: Sequence[str] = (),
+        reissue_students: Sequence[str] = (),
+        same_people: Sequence[str] = (),
+        reprint: bool = False,
+    ) -> Issued:
+        """Give every student who lacks one a sheet, and write whichever documents are missing."""
+        source = Path(assignment)
+        plan, intent = load_plan(source), Intent(reissue, reissue_students, reprint, same_people)
+        with speaking(plan.language):
+            audience = audience_of(plan, roster, count, columns)
+            sample_problems(plan, source)
+            with self._folder.locked():
+                return issue_sheets(self._folder, source, plan, audience, intent, pdf, self._workers)
+
+    def import_files(
+        self,
+        submissions: Sequence[Location] | Location = (),
+        *,
+        roster: Location | None = None,
+        marks: Location | None = None,
+        feedback_pdf: bool = False,
+    ) -> Marked:
+        """Store the files, folders or archives, mark all that is stored, and write the results."""
+        paths = [Path(submissions)] if isinstance(submissions, str | PathLike) else list(map(Path, submissions))
+        with self._changing() as current:
+            if feedback_pdf and not can_make_pdf():
+                raise GraderError(say("workflows.no_pango"))
+            people = load_roster(Path(roster)).people if roster else []
+            entries, warnings = deciding.from_table(current.manifest, Path(marks)) if marks else ([], [])
+            intake = self._reader.take_in(current.manifest, paths, people)
+            term = self._reader.term(intake)
+            if entries:
+                self._save(term)
+                term = deciding.entered(term, entries)
+                self._folder.save_overrides(term.overrides.table)
+            marked = self._publish(term, current, feedback_pdf=feedback_pdf)
+            return grading.with_news(marked, term, intake, warnings)
+
+    def decide(self, *decisions: Decision) -> list[Result]:
+        """Record them, on the attempts that are stored now. Returns the new results of the students concerned."""
+        with self._changing() as current:
+            entries = deciding.checked(current.manifest, decisions)
+            before = self._reader.stored_term(current.manifest)
+            after = deciding.decided(before, entries)
+            deciding.refuse_idle(after, entries)
+            return self._settle(before, after)
+
+    def undo(self, *decisions: Decision) -> list[Result]:
+        """Take back the decisions of that kind about that student, exercise or file."""
+        with self._changing() as current:
+            before = self._reader.stored_term(current.manifest)
+            return self._settle(before, deciding.undone(before, decisions))
+
+    def withdraw(self, *students: str) -> list[Student]:
+        """Take them out of the hand-outs, the results and the exports. Their sheets and attempts stay on record."""
+        return self._set_withdrawal(students, now())
+
+    def reinstate(self, *students: str) -> list[Student]:
+        return self._set_withdrawal(students, None)
+
+    def export(
+        self,
+        to: str,
+        *,
+        roster: Location | None = None,
+        out: Location | None = None,
+        column: str | None = None,
+        variants: int = 50,
+        columns: Mapping[str, str] | None = None,
+    ) -> Exported:
+        """Write a platform's file. `roster` is the platform's own download, where the target needs it."""
+        from grader.api.exporting import destination, target_named
+        from grader.lms.request import Request
+
+        target = target_named(to)
+        if not 1 <= variants <= limits.VARIANTS:
+            raise GraderError(not_allowed("--variants", variants, f"1 … {limits.VARIANTS}").message)
+        with self._changing() as current:
+            if current.trouble and target.carries != "sheets":
+                raise GraderError(say("workflows.not_exported", cause=current.trouble))
+            listed = load_roster(Path(roster), columns) if roster else None
+            people, manifest = listed.people if listed else [], current.manifest
+            results, marked = None, None
+            if target.carries == "results":
+                results, marked = self._up_to_date(current, people)
+            request = Request(self._folder, manifest, results, listed, column, variants, self._workers)
+            product = target.make(request)
+            path = destination(self._folder, product, out, roster)
+            if people and not results:  # its participant numbers will name the uploaders later
+                self._folder.save_log(state.learning(manifest, self._folder.load_log(), people))
+            files.write(path, product.data)
+        voice = manifest.assignment.voice
+        attention = [Concern(kind="export", message=voice(message)) for message in request.attention]
+        return Exported(
+            language=voice.language,
+            path=path,
+            notes=list(map(voice, request.notes)),
+            attention=attention + (results.concerns if results else []),
+            marked=marked,
+            steps=voice(product.steps),
+        )
+
+    @contextmanager
+    def _reading(self) -> Iterator[tuple[Term, Current]]:
+        manifest = self._reader.manifest()
+        with speaking(manifest.assignment.language):
+            current = state.current(self._folder, manifest)
+            yield self._reader.stored_term(current.manifest), current
+
+    @contextmanager
+    def _changing(self) -> Iterator[Current]:
+        self._reader.manifest()  # a folder that is not ours must not get a lock file
+        with self._folder.locked():
+            manifest = self._reader.manifest()
+            with speaking(manifest.assignment.language):
+                yield state.current(self._folder, manifest)
+
+    def _results(self) -> Results:
+        """The stored ones, if nothing has changed since."""
+        with self._reading() as (term, current):
+            inputs, stored = self._reader.inputs(current), self._folder.load_results()
+            if stored and stored.inputs == inputs:
+                return stored
+            students, _ = grading.mark_class(term, self._workers)
+            return Results(inputs=inputs, concerns=grading.concerns_of(term, current), students=students)
+
+    def _save(self, term: Term) -> None:
+        self._folder.save_manifest(term.manifest)
+        self._folder.save_log(term.log)
+        self._folder.create_overrides(term.plan)
+
+    def _publish(self, term: Term, current: Current, *, feedback_pdf: bool = False) -> Marked:
+        self._save(term)
+        inputs = self._reader.inputs(current)
+        return grading.publish(self._folder, term, current, inputs, self._workers, feedback_pdf=feedback_pdf)
+
+    def _up_to_date(self, current: Current, people: Sequence[Person]) -> tuple[Results, Marked | None]:
+        """What `import_files` would give now."""
+        intake = self._reader.take_in(current.manifest, [], people)
+        stored = self._folder.load_results()
+        if stored and intake.log == intake.earlier and stored.inputs == self._reader.inputs(current):
+            return stored, None
+        if not intake.log.imports and not intake.overrides.entries:
+            raise GraderError(say("course.not_graded", path=self._folder.root))
+        marked = self._publish(self._reader.term(intake), current)
+        concerns = [concern for concern in marked.attention if concern.student is None]
+        return Results(inputs="", concerns=concerns, students=marked.results), marked
+
+    def _settle(self, before: Term, after: Term) -> list[Result]:
+        """A row without its binding is bound by the next run, so stopping between the two files loses nothing."""
+        self._save(before)
+        self._folder.save_overrides(after.overrides.table)
+        self._folder.save_log(after.log)
+        return [grading.result_of(after.case(sheet)) for sheet in deciding.concerned(before, after)]
+
+    def _set_withdrawal(self, students: Sequence[str], moment: datetime | None) -> list[Student]:
+        with self._changing() as current:
+            old = current.manifest
+            named = {sheet.student for sheet in map(Directory(old.sheets).require, students)}
+            new = old.with_withdrawal(named, moment)
+            if not new.enrolled:
+                raise GraderError(say("workflows.nobody_left"))
+            term = self._reader.stored_term(new) if self._folder.last_grades() else None
+            printed = any(any(self._folder.student(sheet).glob("worksheet.*")) for sheet in old.sheets)
+            update_documents(self._folder, old, new, [], printable_form(printed), self._workers)
+            if term:
+                self._publish(replace(term, manifest=self._reader.manifest()), current)
+            return [student_record(self._folder, sheet) for sheet in new.sheets if sheet.student in named]
+
+
+def _case(term: Term, student: str) -> Case:
+    return term.case(term.authors.directory.require(student))

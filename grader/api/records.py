@@ -1,0 +1,79 @@
+"""What `Course` answers with. Results, concerns and decisions are in `grader.course.results`."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from grader.core.messages import Language
+from grader.course.handin import authors
+from grader.course.handin.uploaders import Platform
+from grader.course.people.enrolment import Correction
+from grader.course.record import Record
+from grader.course.results import lateness
+from grader.course.results.records import Concern, GradeChange, Result
+
+
+class Student(Record):
+    student: str
+    name: str
+    email: str | None
+    section: str | None
+    group: str | None
+    sheet: str
+    folder: Path  # of what is handed out
+    withdrawn: bool
+
+
+class File(Record):
+    origin: str  # its name in the import
+    reference: str  # its name in a decision
+    path: Path | None  # None if it was too large or damaged to store
+    archive: str | None
+    platform: Platform | None
+    account: str | None
+    author_evidence: authors.Evidence | None
+    uploaded: datetime | None  # by the platform's clock, without a zone
+    saved: datetime | None  # by the student's
+    imported: datetime
+    sheet: str  # the code that it is marked against
+    answers: dict[str, Any]
+    trouble: str | None
+
+
+class Attempt(Record):
+    number: int  # from 1, oldest first
+    student: str
+    files: list[File]
+    handed_in: datetime | None
+    time_evidence: lateness.Evidence | None
+    days_late: int
+
+
+class Outcome(Record):
+    """What a command did."""
+
+    language: Language
+    path: Path
+    notes: list[str]
+    attention: list[Concern]
+
+
+class Issued(Outcome):
+    sheets: int
+    new: list[Student]
+    written: int  # students whose documents were made now
+    corrections: list[Correction]
+    unlisted: list[Student]  # issued, and not on this roster
+    applied: list[str]  # changes of the assignment file
+    documents: Literal["pdf", "html"] | None
+
+
+class Marked(Outcome):
+    imported: int  # files not seen before
+    results: list[Result]
+    changes: list[GradeChange]
+
+
+class Exported(Outcome):
+    marked: Marked | None  # if the class had to be marked again first
+    steps: str  # that take the file into the platform

@@ -1,0 +1,75 @@
+"""One author's files, as the attempts that they made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cmp_to_key
+
+from grader.course.handin.handed import Handed
+from grader.course.handin.order import compare
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What was handed in at one time. If it has several files, nothing orders them or they are the same work."""
+
+    files: list[Handed]
+    extras: list[Handed] = field(default_factory=list)  # photos and the like, beside the answers
+
+    @property
+    def readable(self) -> list[Handed]:
+        return [file for file in self.files if file.readable]
+
+    @property
+    def work(self) -> list[Handed]:
+        """What a person would mark."""
+        return self.readable or self.files
+
+    @property
+    def contents(self) -> set[str]:
+        return {file.content for file in self.work}
+
+    def is_among(self, contents: Sequence[str]) -> bool:
+        """Whether it has no work but what is in these files."""
+        known = [file for file in self.work if file.content in contents]
+        return all(any(file.is_same_work(each) for each in known) for file in self.work)
+
+
+def attempts_of(files: Sequence[Handed]) -> list[Attempt]:
+    """Oldest first. The last one has every file that is not known to be earlier than the latest."""
+    with_answers = frozenset().union(*(file.bundles for file in files if file.readable))
+    extras = [f for f in files if not f.readable and not f.submission.broken and f.bundles & with_answers]
+    set_aside = set(extras)
+    tiers = _tiers([file for file in files if file not in set_aside])
+    attempts = []
+    for tier in tiers:
+        bundles = frozenset().union(*(file.bundles for file in tier))
+        attempts.append(Attempt(tier, [extra for extra in extras if extra.bundles & bundles]))
+    return attempts
+
+
+def _tiers(files: list[Handed]) -> list[list[Handed]]:
+    if not files:
+        return []
+    ordered = sorted(files, key=cmp_to_key(compare))
+    last = [file for file in ordered if compare(ordered[-1], file) <= 0]
+    contenders = set(last)
+    tiers: list[list[Handed]] = []
+    for file in ordered:
+        if file in contenders:
+            continue
+        if tiers and compare(file, tiers[-1][-1]) <= 0:
+            tiers[-1].append(file)
+        else:
+            tiers.append([file])
+    return _without_repeats([*tiers, last])
+
+
+def _without_repeats(tiers: list[list[Handed]]) -> list[list[Handed]]:
+    """Handing the same work in again is no new attempt, and makes nobody late."""
+    kept = tiers[:1]
+    for tier in tiers[1:]:
+        if all(file.is_same_work(tier[0]) for file in (*kept[-1], *tier)):
+            kept[-1] = kept[-1] + tier
+        else:
+            kept.append(tier)
+    return kept

@@ -1,0 +1,87 @@
+"""The record of what was imported, and of what the instructor had seen at each decision. It holds facts only."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from grader.core.models import Num
+from grader.course.manifest import Sheet
+from grader.course.people.roster import Person
+from grader.course.record import FORMAT, Record
+
+
+class Stored(Record):
+    origin: str  # its name in the import
+    file: str | None = None  # its name here, from its content; None if it could not be taken
+    refusal: Literal["too_large", "damaged"] | None = None
+    dated: datetime | None = None  # the time of its entry in the archive, or of the file on disk, without a zone
+
+    @property
+    def content(self) -> str:
+        """The same for two files only if they hold the same."""
+        return self.file or self.origin
+
+    @property
+    def name(self) -> str:
+        """As it came, and as it is stored."""
+        return f"{self.origin} [{self.file}]" if self.file else self.origin
+
+
+class Import(Record):
+    """One archive, or all the loose files of one command."""
+
+    run: int  # the imports of one command share it
+    time: datetime
+    archive: str | None = None
+    alone: bool = False  # the instructor named this one file and nothing else
+    anew: bool = False  # it counts as handed in now, even if it was seen before; so format 1 took a lone file
+    files: list[Stored]
+
+
+class Binding(Record):
+    """What a row of overrides.csv was about when it was first read."""
+
+    files: list[str] | None = None  # the contents of the attempt that it was made on
+    alone: list[str] = Field(default_factory=list)  # the contents of one that was accepted as whole
+    named: list[str] = Field(default_factory=list)  # the full names of the files that it names
+    imports: list[int] = Field(default_factory=list)  # the positions of the archives that it names
+    scale: Num | None = None  # what its marks were out of
+
+
+class Log(Record):
+    format: Literal[2] = FORMAT
+    imports: list[Import] = Field(default_factory=list)
+    ids: dict[str, dict[str, str]] = Field(default_factory=dict)  # learnt from the platforms' lists, by student
+    participants: dict[str, str] = Field(default_factory=dict)  # the student behind each Moodle number
+    modified: dict[str, list[datetime]] = Field(default_factory=dict)  # each one's times in Moodle's worksheets
+    bindings: dict[str, Binding] = Field(default_factory=dict)
+
+    @property
+    def next_run(self) -> int:
+        return self.imports[-1].run + 1 if self.imports else 1
+
+    def with_imports(self, imports: Sequence[Import]) -> "Log":
+        """A repeated import adds nothing, except that naming a file alone can choose it over another."""
+        logged = list(self.imports)
+        for new in imports:
+            files = set(new.files)
+            comparable = logged[-1:] if new.alone else logged
+            if not any(set(old.files) == files and old.alone >= new.alone for old in comparable):
+                logged.append(new)
+        return self.model_copy(update={"imports": logged})
+
+    def learning(self, matched: Iterable[tuple[Person, Sheet]]) -> "Log":
+        """Keep what a platform's list tells about who uploads under which account, and when they did."""
+        ids, participants, modified = dict(self.ids), dict(self.participants), dict(self.modified)
+        for person, sheet in matched:
+            known = sheet.ids | ids.get(sheet.student, {})
+            if new := {role: value for role, value in person.ids.items() if role not in (*known, "moodle")}:
+                ids[sheet.student] = ids.get(sheet.student, {}) | new
+            number = person.ids.get("moodle")
+            if number and number != sheet.ids.get("moodle"):
+                participants[number] = sheet.student
+            if number and person.modified:
+                modified[number] = sorted({*modified.get(number, []), person.modified})
+        return self.model_copy(update={"ids": ids, "participants": participants, "modified": modified})

@@ -1,0 +1,116 @@
+"""Why something waits for the instructor, and what they can do about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from grader.core.messages import Joined, Message, Voice, say
+from grader.course.handin.handed import Handed
+from grader.course.results.case import Case
+from grader.course.results.decisions import Decision
+from grader.course.results.records import Concern, ConcernKind
+from grader.tabular.tables import to_csv
+
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Hold:
+    kind: ConcernKind
+    cause: Message
+    files: Sequence[Handed] = ()
+    choices: Sequence[tuple[Decision, Message]] = ()  # each with what it does
+    advice: Message | None = None  # on any other way out
+    undo: Sequence[Decision] = ()
+
+    def concern(self, voice: Voice, separator: str, student: str | None = None) -> Concern:
+        options = [
+            say("decisions.option", row=as_row(decision, voice, separator), effect=effect)
+            for decision, effect in self.choices
+        ]
+        rows = say("decisions.options", options=Joined("; ", options)) if options else None
+        return Concern(
+            kind=self.kind,
+            student=student,
+            message=" ".join(voice(part) for part in (self.cause, rows, self.advice) if part),
+            files=[file.reference for file in self.files],
+            choices=[decision for decision, _ in self.choices],
+            undo=list(self.undo),
+        )
+
+
+def as_row(decision: Decision, voice: Voice, separator: str) -> str:
+    return to_csv([decision.cells(voice)[:3]], separator).strip()
+
+
+def _ignore(file: Handed) -> tuple[Decision, Message]:
+    return Decision(kind="ignore", file=file.reference), say("decisions.does_ignore")
+
+
+def _names(files: Sequence[Handed]) -> Joined:
+    return Joined("; ", [file.name for file in files[:_MOST_NAMED]])
+
+
+def unreadable(files: Sequence[Handed]) -> Hold:
+    causes = Joined(" ", [file.trouble for file in files[:_MOST_NAMED]])
+    choices = [_ignore(file) for file in files[:_MOST_NAMED]]
+    return Hold("unreadable", say("input.plain", what=causes), files, choices, say("decisions.or_mark_by_hand"))
+
+
+def unmarkable(file: Handed, cause: Message) -> Hold:
+    return Hold("unreadable", file.about(cause), [file], advice=say("decisions.mark_by_hand"))
+
+
+def doubted(case: Case, file: Handed) -> Hold:
+    accept = Decision(kind="accept", student=case.sheet.student)
+    effect = say("decisions.does_accept", code=file.attribution.answered)
+    return Hold("author", say("input.plain", what=file.trouble), [file], [(accept, effect), _ignore(file)])
+
+
+def _pick(case: Case, file: Handed) -> tuple[Decision, Message]:
+    decision = Decision(kind="accept", student=case.sheet.student, file=file.reference)
+    return decision, say("decisions.does_pick", file=file.main.stored.origin)
+
+
+def unordered(case: Case, files: Sequence[Handed]) -> Hold:
+    choices = [_pick(case, file) for file in files[:_MOST_NAMED]]
+    return Hold("unordered", say("course.several_files", files=_names(files)), files, choices)
+
+
+def superseded(case: Case, file: Handed) -> Hold:
+    cause = say("attempts.superseded", who=case.sheet.who, file=case.attempts[-1].work[0].name)
+    return Hold("unordered", file.about(cause), [file], [_pick(case, file)])
+
+
+def partial(case: Case) -> Hold:
+    last, student = case.attempts[-1].readable[0], case.sheet.student
+    earlier = list(dict.fromkeys(case.parts_elsewhere.values()))
+    cause = say("attempts.partial", exercises=list(case.parts_elsewhere), files=_names(earlier))
+    choices = [
+        (Decision(kind="combine", student=student), say("decisions.does_combine")),
+        (Decision(kind="accept", student=student), say("decisions.does_stand_alone")),
+    ]
+    return Hold("partial", last.about(cause), [last, *earlier], choices)
+
+
+def stale(case: Case) -> Hold:
+    voice, files = case.plan.voice, case.contenders[-1].work
+    rows = [as_row(each.model_copy(update={"out_of": None}), voice, case.separator) for each in case.stale]
+    cause = say("attempts.stale", rows=Joined("; ", rows), files=_names(files))
+    keep = Decision(kind="keep", student=case.sheet.student), say("decisions.does_keep")
+    return Hold("stale", cause, files, [keep], say("decisions.or_drop"), case.stale)
+
+
+def late(case: Case, file: Handed, cause: Message, days: int) -> Hold:
+    choice = Decision(kind="late", student=case.sheet.student, days=days), say("decisions.does_late")
+    return Hold("late", file.about(cause), [file], [choice])
+
+
+def unclaimed(file: Handed, cause: Message | None = None) -> Hold:
+    choices = [_ignore(file)]
+    if file.attribution.student and file.readable and not cause:
+        accept = Decision(kind="accept", student=file.attribution.student, file=file.reference)
+        choices.append((accept, say("decisions.does_assign")))
+    causes = [cause] if cause else [file.submission.trouble, file.attribution.doubt]
+    what = file.about(say("input.plain", what=next(filter(None, causes))))
+    advice = say("decisions.or_name_author", file=file.reference) if file.readable and len(choices) == 1 else None
+    return Hold("unclaimed", what, [file], choices, None if cause else advice)

@@ -1,0 +1,122 @@
+"""Results, as the API returns them and as results.json has them."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from grader.course.manifest import who
+from grader.course.record import FORMAT, Record
+from grader.course.results.decisions import Decision
+from grader.marking.marks import Status as StepStatus
+
+Number = int | float
+Status = Literal["graded", "needs_review", "missing", "absent", "exempt"]
+STATUSES: tuple[Status, ...] = ("graded", "needs_review", "missing", "absent", "exempt")
+ConcernKind = Literal[
+    "unreadable",  # a file, or an exercise in it, cannot be marked
+    "author",  # its author or its sheet is in doubt
+    "unordered",  # nothing tells which file is the last
+    "partial",  # the last file may add to an earlier one
+    "stale",  # a decision is older than the work
+    "late",  # the days late are unknown, and they cost marks
+    "incomplete",  # marks were entered for only some exercises
+    "fault",  # grader's own
+    "unclaimed",  # a file counts for nobody
+    "row",  # a row of overrides.csv does nothing, or is in doubt
+    "assignment",  # its file differs from what was issued
+    "roster",
+    "document",
+    "export",
+]
+
+
+class Concern(Record):
+    """Something that needs the instructor. Any one of `choices` settles it, as does taking back all of `undo`."""
+
+    kind: ConcernKind
+    message: str
+    student: str | None = None
+    files: list[str] = Field(default_factory=list)
+    choices: list[Decision] = Field(default_factory=list)
+    undo: list[Decision] = Field(default_factory=list)
+
+
+class StepResult(Record):
+    id: str
+    status: StepStatus
+    marks: float
+    max_marks: float
+    mistake: str | None
+    message: str
+
+
+class ExerciseResult(Record):
+    score: Number = Field(description="From 0 to 1.")
+    steps: list[StepResult]
+    marks: Number | None = Field(description="Before any late penalty. Null if the exercise is void.")
+    max_marks: Number
+    void: bool
+    override: str | None = Field(description="The reason, if the score was set by hand.")
+
+
+class Flag(Record):
+    """Answers that fit another student's sheet."""
+
+    exercise: str
+    fits: str
+    score: float
+
+
+class Result(Record):
+    student: str
+    name: str
+    section: str | None
+    sheet: str
+    status: Status
+    total: Number | None = Field(description="After any late penalty. Null unless graded.")
+    max: Number
+    override: str | None = Field(description="The reason, if the total, absence or exemption was set by hand.")
+    attempts: int
+    attempt: int | None = Field(description="The one that was marked, counting from 1.")
+    file: str | None = Field(description="The marked file, in instructor/submissions.")
+    handed_in: datetime | None = Field(description="Where the platform tells.")
+    days_late: int = Field(description="Started days. Where only a lower bound is known, a note says so.")
+    late_penalty: Number = Field(description="The marks that lateness cost.")
+    reasons: list[str] = Field(description="Why it needs review: the messages of `concerns`.")
+    concerns: list[Concern]
+    notes: list[str]
+    flags: list[Flag]
+    exercises: dict[str, ExerciseResult]
+
+    @property
+    def who(self) -> str:
+        return who(self.name, self.student)
+
+
+class Results(Record):
+    format: Literal[2] = FORMAT
+    inputs: str = Field(description="A digest of what the results were worked out from.")
+    concerns: list[Concern] = Field(description="Those that are about no one student.")
+    students: list[Result]
+
+    @property
+    def attention(self) -> list[Concern]:
+        return [*(concern for result in self.students for concern in result.concerns), *self.concerns]
+
+
+class Grade(Record):
+    """The part of a result that every format has."""
+
+    student: str
+    total: Number | None
+    max: Number
+
+
+class Grades(Record):
+    students: list[Grade]
+
+
+class GradeChange(Record):
+    old: Grade
+    new: Result

@@ -1,0 +1,76 @@
+"""One attempt's answers, marked against the sheet that they answer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from grader.answers.base import entry, is_blank, leaves
+from grader.core.errors import Unreadable, excerpt
+from grader.core.messages import Message, say
+from grader.course.assignment.plan import Plan
+from grader.course.handin.handed import Handed
+from grader.course.manifest import Problems
+from grader.exercises.problem import Problem
+from grader.exercises.registry import parse_problem
+from grader.marking.marker import mark
+from grader.marking.marks import Marking
+
+
+@dataclass
+class Script:
+    file: Handed
+    answers: Mapping[str, Any]
+    problems: dict[str, Problem]
+    markings: dict[str, Marking] = field(default_factory=dict)
+    unmarkable: dict[str, Message] = field(default_factory=dict)  # why, by exercise
+    notes: list[Message] = field(default_factory=list)
+
+    def score(self, exercise: str) -> Decimal | None:
+        return None if exercise in self.unmarkable else self.markings[exercise].score
+
+    @property
+    def gist(self) -> list[tuple[str, str, list[Decimal | str]]]:
+        """What was answered, whatever the form that it took."""
+        return [
+            (name, each.step.id, [] if isinstance(each.step.given, Unreadable) else list(leaves(each.step.given)))
+            for name, marking in self.markings.items()
+            for each in marking.steps
+        ]
+
+
+def parsed(problems: Problems) -> dict[str, Problem]:
+    return {name: parse_problem(problem) for name, problem in problems.items()}
+
+
+def mark_script(plan: Plan, problems: Problems, file: Handed, answers: Mapping[str, Any]) -> Script:
+    script = Script(file, answers, parsed(problems))
+    known = {name.lower() for name in problems}
+    unknown = [key for key, value in answers.items() if key.strip().lower() not in known and not is_blank(value)]
+    for name in (exercise.id for exercise in plan.exercises):
+        if name not in problems:
+            script.unmarkable[name] = say("course.not_on_sheet", exercise=name)
+            continue
+        problem, answer = script.problems[name], entry(answers, name)
+        marking = script.markings[name] = mark(problem, answer, plan.policy)
+        unreadable = [each for each in marking.steps if each.status == "unreadable"]
+        misplaced = [] if marking.attempted else unknown or _other_keys(answer, problem)
+        if unreadable and not isinstance(answer, dict):
+            script.unmarkable[name] = say("input.at", place=name, what=unreadable[0].message)
+        elif misplaced:
+            script.unmarkable[name] = say(
+                "course.unknown_keys", exercise=name, found=list(map(excerpt, misplaced[:10]))
+            )
+        else:
+            script.notes += [say("input.at", place=f"{name}.{e.step.id}", what=e.message) for e in unreadable[:3]]
+    statuses = {each.status for marking in script.markings.values() for each in marking.steps}
+    if statuses <= {"blank", "unreadable"}:
+        cause = say("course.nothing_readable" if "unreadable" in statuses else "course.is_blank_template")
+        cause = next(iter(script.unmarkable.values()), cause)
+        script.unmarkable = dict.fromkeys(script.markings, cause) | script.unmarkable
+    return script
+
+
+def _other_keys(answer: object, problem: Problem) -> list[str]:
+    keys = [key for key, value in answer.items() if not is_blank(value)] if isinstance(answer, dict) else []
+    return [key for key in keys if key.strip().lower() not in problem.parts]

@@ -1,0 +1,107 @@
+"""An assignment's records, put together. Results are a function of a `Term` and of nothing else."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+
+from grader.course.assignment.plan import Plan
+from grader.course.handin.authors import Authors
+from grader.course.handin.inbox import Directions, Inbox, sort_out
+from grader.course.handin.log import Binding, Log
+from grader.course.handin.submissions import Submission
+from grader.course.manifest import Manifest, Sheet
+from grader.course.results.case import Case, Ruling
+from grader.course.results.decisions import ABSENCES
+from grader.course.results.overrides import Overrides
+from grader.course.results.rows import Entry
+
+
+@dataclass(frozen=True)
+class Term:
+    manifest: Manifest
+    log: Log
+    overrides: Overrides
+    contents: Mapping[str, Submission]  # of the stored files
+
+    @property
+    def plan(self) -> Plan:
+        return self.manifest.assignment
+
+    @cached_property
+    def authors(self) -> Authors:
+        return Authors(self.manifest, self.log)
+
+    @cached_property
+    def bound(self) -> list[tuple[Entry, Binding]]:
+        bindings = self.log.bindings
+        return [(entry, bindings[entry.key]) for entry in self.overrides.entries if entry.key in bindings]
+
+    @cached_property
+    def inbox(self) -> Inbox:
+        zone = self.plan.due.tzinfo if self.plan.due else None
+        return sort_out(self.log, self.contents, self.authors, self._directions(), zone)
+
+    def with_bindings(self, bindings: Mapping[str, Binding]) -> "Term":
+        if bindings == self.log.bindings:
+            return self
+        return replace(self, log=self.log.model_copy(update={"bindings": dict(bindings)}))
+
+    def sheet(self, student: str) -> Sheet:
+        return self.authors.directory.by_student[student]
+
+    def case(self, sheet: Sheet) -> Case:
+        return Case(
+            self.plan,
+            sheet,
+            self.inbox.attempts.get(sheet.sheet, []),
+            self._rulings(sheet),
+            sorted(self._modified.get(sheet.sheet, ())),
+            self.manifest.anonymous,
+            self.overrides.table.separator,
+        )
+
+    def _directions(self) -> Directions:
+        ignored: set[str] = set()
+        ignored_imports: set[int] = set()
+        assigned: dict[str, str] = {}
+        accepted: set[tuple[str, str]] = set()
+        for entry, binding in self.bound:
+            if entry.decision.kind == "ignore":
+                ignored.update(binding.named)
+                ignored_imports.update(binding.imports)
+            elif entry.decision.kind == "accept" and entry.decision.file:
+                assigned.update(dict.fromkeys(binding.named, entry.students[0]))
+            elif entry.decision.kind == "accept":
+                accepted.update((self.sheet(entry.students[0]).sheet, content) for content in binding.files or ())
+        return Directions(ignored, ignored_imports, assigned, accepted)
+
+    def _rulings(self, sheet: Sheet) -> list[Ruling]:
+        """A group has one mark. A member's own row prevails, then the group's, and then a teammate's."""
+        own, shared, teammates = [], [], []
+        for entry, binding in self._by_team.get(sheet.sheet, []):
+            ruling = Ruling(entry.decision, binding)
+            if entry.decision.student == sheet.student:
+                own.append(ruling)
+            elif sheet.student in entry.students:
+                shared.append(ruling)
+            elif entry.decision.kind not in ABSENCES:
+                teammates.append(ruling)
+        return own + shared + teammates
+
+    @cached_property
+    def _by_team(self) -> dict[str, list[tuple[Entry, Binding]]]:
+        found = defaultdict(list)
+        for entry, binding in self.bound:
+            if entry.students:
+                found[self.sheet(entry.students[0]).sheet].append((entry, binding))
+        return found
+
+    @cached_property
+    def _modified(self) -> dict[str, set[datetime]]:
+        found = defaultdict(set)
+        for number, times in self.log.modified.items():
+            if student := self.authors.participants.get(number):
+                found[self.sheet(student).sheet].update(times)
+        return found
