@@ -12,6 +12,7 @@ from PIL import Image, ImageChops, ImageOps
 from grader import api
 from grader.course.assignment.plan import Options
 from grader.course.manifest import Manifest
+from grader.course.results.records import Results
 from grader.exercises.drawing import draw, generator
 from grader.exercises.registry import find_kind, kind_names
 
@@ -69,6 +70,7 @@ def generated() -> dict[str, str]:
         "assignment": assignment | {"title": "Assignment", "$defs": drawn["$defs"]},
         "problem": _by_kind("problem"),
         "manifest": Manifest.model_json_schema(),
+        "results": Results.model_json_schema(mode="serialization"),
     }
     texts = {f"schemas/{name}.json": json.dumps(DIALECT | schema, indent=1) + "\n" for name, schema in schemas.items()}
     return texts | {"kinds.md": kinds_page()}

@@ -78,7 +78,9 @@ def grader(*arguments, status=0):
 
 
 def snapshot(folder):
-    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file() and path.name != ".lock"}
+    return {
+        path: path.read_bytes() for path in sorted(Path(folder).rglob("*")) if path.is_file() and path.name != ".lock"
+    }
 
 
 def pdf_text(path):
@@ -132,8 +134,8 @@ def fill_form(page, answers):
 class Course:
     """An issued assignment in the working directory."""
 
-    def __init__(self, exercises=TWO, roster=CLASS, options="", pdf=False):
-        self.file, self.root = write("hw.toml", f"seed = 7\n{options}\n{exercises}"), Path("output/hw")
+    def __init__(self, exercises=TWO, roster=CLASS, options="", pdf=False, name="hw"):
+        self.file, self.root = write(f"{name}.toml", f"seed = 7\n{options}\n{exercises}"), Path("output", name)
         self.roster = roster if isinstance(roster, Path) else write("class.csv", roster)
         self.summary = api.generate(self.file, roster=self.roster, pdf=pdf)
 

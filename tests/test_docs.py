@@ -47,6 +47,16 @@ def test_the_commands_run(page):
         assert not api.preview(write("example.toml", text)).attention
 
 
+def test_the_manuals_rows_and_table_of_marks_are_read():
+    grader("init", "hw.toml")
+    grader("generate", "hw.toml", "--roster", write("class.csv", "id\n00429\n00430\n00431"), "--no-pdf")
+    course, (rows, table) = api.Course("output/hw"), blocks(ROOT / "docs/instructor.md", "csv")
+    write("output/hw/instructor/overrides.csv", rows)
+    assert [decision.kind for decision in course.decisions()] == ["marks", "due", "absent"]
+    marked = course.import_files(marks=write("marks.csv", table))
+    assert [result.total or result.status for result in marked.results] == [9, "absent", "absent"]
+
+
 def test_the_python_and_json_examples_hold():
     for code in blocks(ROOT / "docs/api.md", "python"):
         exec(code, {})

@@ -25,7 +25,7 @@ def test_from_filling_in_to_full_marks(page):
     assert serious_findings(page) == []
     page.reload()
     course.grade(download(page))
-    assert course.totals["001"] == 12
+    assert course.totals["001"] == 12 and api.Course(course.root).attempts("001")[0].files[0].saved
     for name in ("results/feedback/001.html", "results/report.html"):
         page.goto((course.root / name).absolute().as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")

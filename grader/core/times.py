@@ -61,11 +61,18 @@ def _parse(text: str, *, day_first: bool) -> datetime:
     """Parsing over two different defaults shows which parts the text leaves out."""
     defaults = datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1)
     one: datetime
-    one, other = (_parser().parse(text, default=default, dayfirst=day_first) for default in defaults)
+    one, other = (_parser().parse(text, default=default, dayfirst=day_first, tzinfos=_offset) for default in defaults)
     if one.date() != other.date() or str(one.year) not in text:
         raise ValueError(text)
     one.utcoffset()  # raises if the offset is impossible
     return one if one.hour == other.hour else datetime.combine(one.date(), _END_OF_DAY)
+
+
+def _offset(name: str | None, seconds: int | None) -> int | None:
+    """A zone's abbreviation has several meanings, so only an offset is taken."""
+    if name and seconds is None:
+        raise ValueError(name)
+    return seconds
 
 
 @cache

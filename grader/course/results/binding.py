@@ -35,7 +35,11 @@ def _waits(entry: Entry, term: Term) -> bool:
 
 def _bind_names(term: Term) -> Term:
     """A row that names a file is about the files that have that name now, and never about later ones."""
-    new = [entry for entry in term.overrides.entries if entry.decision.file and entry.key not in term.log.bindings]
+    new = [
+        entry
+        for entry in term.overrides.entries
+        if entry.decision.file is not None and entry.key not in term.log.bindings
+    ]
     if not new:
         return term
     find = _finder(term.log)

@@ -52,6 +52,8 @@ class StepResult(Record):
 
 
 class ExerciseResult(Record):
+    """`check --json` prints `score` and `steps`, for an exercise worth 1."""
+
     score: Number = Field(description="From 0 to 1.")
     steps: list[StepResult]
     marks: Number | None = Field(description="Before any late penalty. Null if the exercise is void.")
