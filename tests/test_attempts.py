@@ -141,6 +141,14 @@ def test_of_two_files_in_one_moodle_submission_the_later_counts(later):
     assert course.totals["001"] == later
 
 
+def test_the_same_file_under_a_later_time_does_not_displace_a_correction():
+    course = Course()
+    course.grade(download("1.zip", (ANA_FILE + "a.json", "{", day(1))), status=1)
+    course.grade(write("fixed.json", course.key("001")))
+    course.grade(download("2.zip", (ANA_FILE + "a.json", "{", datetime(2099, 1, 1))))
+    assert course.totals["001"] == 10
+
+
 def test_a_file_that_the_student_took_back_no_longer_counts():
     course = Course()
     first = (ANA_FILE + "a.json", worth(course, "001", 10), day(1))

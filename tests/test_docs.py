@@ -86,7 +86,7 @@ def test_every_starter_generates_with_its_optional_lines_too(starter, language):
     text = api.init("hw.toml", starter=starter, language=language).path.read_text(encoding="utf-8")
     optional = re.sub(r"(?m)^# (?!logo|css|groups|problem)(\w+ = )", r"\1", text)
     assert api.generate(write("hw.toml", optional), count=2, pdf=False).counts["new"] == 2
-    jsonschema.validate(tomli.loads(optional), schema("assignment"))
+    jsonschema.validate(json.loads(json.dumps(tomli.loads(optional), default=str)), schema("assignment"))
 
 
 def schema(name):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from functools import cached_property
+from operator import attrgetter
 
 from grader.core.messages import Message, say
 from grader.course.handin.authors import Attribution
@@ -67,8 +68,9 @@ class Handed:
 
     @cached_property
     def main(self) -> Sighting:
-        """The sighting that tells most."""
-        return next((each for each in self.seen if each.stamp), self.seen[0])
+        """The earliest by the platform's word, or else the first."""
+        stamped = [each for each in self.seen if each.stamp]
+        return min(stamped, key=attrgetter("stamp"), default=self.seen[0])
 
     @property
     def first(self) -> Download:

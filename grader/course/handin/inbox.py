@@ -1,9 +1,11 @@
 """From the log of imports to each sheet's attempts. Nothing here depends on the order in which archives came."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
+from itertools import pairwise
+from typing import Any
 
 from grader.core.messages import Message, say
 from grader.course.handin.attempts import Attempt, attempts_of
@@ -91,28 +93,38 @@ def _handed_files(
             decided = authors.by(authors.directory.by_student[student], "decision", submission, arrived)
             attributions[identity] = replace(decided, doubt=None, foreign=False)
 
-    claims: dict[str, int] = defaultdict(int)
-    for *_, content in sightings:
-        claims[content] += 1
+    claims = Counter(content for *_, content in sightings)
+    stamped = defaultdict(list)
+    for (_, account, _), seen in sightings.items():
+        stamped[account] += [each for each in seen if each.stamp]
     found = []
     for identity, seen in sightings.items():
         stored = seen[0].stored
         reference = stored.content if claims[stored.content] == 1 else stored.name
-        for uploads in _by_upload(seen, log):
+        for uploads in _by_upload(seen, stamped[identity[1]], log):
             found.append(Handed(contents[stored.content], attributions[identity], uploads, reference))
     return found
 
 
-def _by_upload(seen: list[Sighting], log: Log) -> list[list[Sighting]]:
-    """Sightings without a stamp are of the earliest upload that has one."""
-    stamps = sorted({each.stamp for each in seen if each.stamp})
+def _by_upload(seen: list[Sighting], of_account: list[Sighting], log: Log) -> list[list[Sighting]]:
+    """One content's sightings, parted where the account uploaded something else in between."""
+    stamps: list[Any] = sorted({each.stamp for each in seen if each.stamp})
     if not stamps:
         anew = [n for n, each in enumerate(seen) if log.imports[each.download.number].anew]
         return [seen[max(anew, default=0) :]]
+    firsts = {stamps[0]: stamps[0]}
+    for before, stamp in pairwise(stamps):
+        downloads = {each.download.number for each in seen if each.stamp == stamp}
+        others = (each for each in of_account if each.stored.content != seen[0].stored.content)
+        came_back = any(
+            before < each.stamp < stamp or (each.stamp in (before, stamp) and each.download.number not in downloads)
+            for each in others
+        )
+        firsts[stamp] = stamp if came_back else firsts[before]
     uploads = defaultdict(list)
     for each in seen:
-        uploads[each.stamp or stamps[0]].append(each)
-    return [uploads[stamp] for stamp in stamps]
+        uploads[firsts[each.stamp or stamps[0]]].append(each)
+    return list(uploads.values())
 
 
 def _doubt_shared_sheet(files: list[Handed], authors: Authors) -> None:
