@@ -157,6 +157,56 @@ def test_a_file_that_the_student_took_back_no_longer_counts():
     assert course.totals["001"] == 10
 
 
+def test_a_deleted_file_is_known_by_a_classmates_upload_in_both_downloads():
+    course = Course()
+    kept = [(ANA_FILE + "a.json", course.key("001"), day(1)), (BO_FILE + "a.json", course.key("002"), day(3))]
+    course.grade(download("1.zip", *kept, (ANA_FILE + "b.json", worth(course, "001", 4), day(2))))
+    course.grade(download("2.zip", *kept))
+    assert course.totals["001"] == 10
+
+
+def test_a_loose_file_that_comes_back_under_the_same_name_is_held():
+    course = Course()
+    for n, marks in enumerate((10, 4, 10)):
+        write("in/a.json", worth(course, "001", marks))
+        write("in/b.json", course.key("002") | {"name": str(n)})
+        course.grade("in", status=int(n == 2))
+    assert kinds(course) == ["unordered"]
+
+
+@pytest.mark.parametrize("name", ["in/002/answers.json", "in/Sample Bo.json", "in/bo@example.edu_hw3.json"])
+def test_a_loose_file_under_a_classmates_name_displaces_nothing(name):
+    course = Course()
+    course.grade(write("a.json", course.key("001")))
+    write(name, worth(course, "001", 4))
+    assert "Sample Bo" in course.grade("in", status=1).stdout and course.totals["001"] == 10
+
+
+def test_a_canvas_attempt_that_answers_only_the_rest_is_held():
+    course = Course(roster=CANVAS)
+    course.grade(download("1.zip", ("ánasample_103_5_q1.json", course.key("001", "q1"))))
+    course.grade(download("2.zip", ("ánasample_103_9_q2.json", course.key("001", "q2"))), status=1)
+    assert kinds(course) == ["partial"]
+
+
+def test_a_provably_older_archive_holds_nobody_and_a_folder_without_times_does():
+    course = Course()
+    course.grade(download("2.zip", (ANA_FILE + "a.json", worth(course, "001", 6), day(2))))
+    course.grade(write("mailed.json", course.key("001")))
+    course.grade(download("1.zip", (ANA_FILE + "a.json", worth(course, "001", 4), day(1))))
+    assert course.totals["001"] == 10
+    course.grade(download("3.zip", (BO_FILE + "a.json", course.key("002"), day(2))))
+    course.grade(write(f"old/{BO_FILE}a.json", worth(course, "002", 4)).parents[1], status=1)
+    assert course.totals["002"] == HELD
+
+
+def test_an_essay_from_another_moodle_assignment_displaces_nothing():
+    course = Course()
+    course.grade(download("1.zip", (ANA_FILE + "a.json", course.key("001"), day(1))))
+    course.grade(download("2.zip", ("Sample Ána_77_assignsubmission_file/e.docx", b"PK\x03\x04", day(2))), status=1)
+    assert course.totals["001"] == 10
+
+
 def test_a_broken_file_added_later_is_held_and_a_photo_is_not():
     course = Course()
     first = (ANA_FILE + "a.json", course.key("001"), day(1))

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime, timezone
+from datetime import date, datetime, timezone
 from pathlib import Path
 
 import pytest
@@ -105,6 +105,10 @@ def test_a_concern_carries_the_decisions_that_settle_it(keep, total):
     (concern,) = course.import_files(write("b.json", folder.key("001"))).attention
     (result,) = course.decide(*concern.choices) if keep else course.undo(*concern.undo)
     assert result.total == total and course.attention() == []
+
+
+def test_an_extension_to_a_date_lasts_all_that_day():
+    assert Decision(kind="due", student="001", due=date(2026, 3, 5)).due == datetime(2026, 3, 5, 23, 59, 59)
 
 
 def test_threads_take_turns_and_lose_nothing():

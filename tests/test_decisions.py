@@ -133,6 +133,99 @@ def test_ignoring_a_copy_spares_the_original():
     assert "names several files" in course.grade(status=1).stdout
 
 
+def test_ignoring_an_archive_does_not_ignore_a_fresh_download_of_that_name():
+    course = Course()
+    course.grade(download("all.zip", (ANA_FILE + "a.json", "{", day(1))), status=1)
+    course.override("all.zip,,ignore,")
+    course.grade(download("all.zip", (ANA_FILE + "a.json", course.key("001"), day(2))))
+    assert course.totals["001"] == 10
+
+
+def test_a_picked_file_gives_way_to_one_that_arrives_in_the_same_run():
+    course = Course()
+    both = [(f"{ANA_FILE}{marks}.json", worth(course, "001", marks), day(1)) for marks in (4, 6)]
+    course.grade(download("1.zip", *both), status=1)
+    course.override("001,4.json,accept,")
+    course.grade(download("2.zip", (ANA_FILE + "a.json", course.key("001"), day(2))))
+    assert course.totals["001"] == 10
+    course.grade(download("3.zip", (ANA_FILE + "6.json", worth(course, "001", 6), day(3))))
+    assert course.totals["001"] == 6
+
+
+@pytest.mark.parametrize("reason", ["email", "Grupo", "id"])
+def test_a_reason_is_never_taken_for_a_heading(reason):
+    course = Course()
+    course.override(f"001,q1,1,{reason}", f"001,q2,1,{reason}", f"002,total,9,{reason}")
+    course.grade()
+    assert course.totals == {"001": 2, "002": 9, "003": "missing"}
+    course.override(f"999,q1,1,{reason}")
+    course.grade(status=2)
+
+
+def test_correcting_or_deleting_a_keep_row_renews_nothing():
+    course = Course()
+    course.grade(write("a.json", worth(course, "001", 4)))
+    course.override("001,q1,1,", "001,,keep,")
+    course.grade(write("b.json", worth(course, "001", 6)), status=1)
+    course.override("001,q1,1,", "001,,keep,", "001,,keep,stil copied")
+    course.grade(status=1)
+    course.override("001,q1,1,", "001,,keep,stil copied")
+    course.grade()
+    course.grade(write("c.json", course.key("001")), status=1)
+    course.override("001,q1,1,", "001,,keep,still copied")
+    course.grade(status=1)
+    assert course.totals["001"] == HELD
+
+
+def test_an_override_does_not_pass_to_another_attempt_that_becomes_the_best():
+    course = Course(options='due = 2026-03-01T23:59:00Z\nlate_penalty = 0.2\nattempts = "best"')
+    for n, marks in ((1, 6), (5, 10)):
+        course.grade(download("a.zip", (ANA_FILE + "a.json", worth(course, "001", marks), day(n))))
+    course.override("001,q1,1,")
+    course.grade()
+    course.override("001,q1,1,", "001,due,2026-03-09,")
+    course.grade(status=1)
+    course.override("001,q1,1,", "001,late,0,", "001,,keep,")
+    course.grade()
+    assert course.totals["001"] == 7
+
+
+def test_a_table_given_again_undoes_no_appeal_and_no_reweighting():
+    course, rows = Course(), "student,q1,q2\n001,2,5\n002,2,5\n"
+    course.grade("--marks", write("m.csv", rows))
+    api.Course(course.root).decide(api.Decision(kind="marks", student="001", exercise="q1", marks=4, reason="5"))
+    course.edit("marks = 4", "marks = 8")
+    course.grade("--marks", write("m.csv", rows + "003,1,1"))
+    assert course.totals == {"001": 13, "002": 9, "003": 2}
+    said = course.grade("--marks", write("m.csv", "student,q1\n001,3\n003,7"), status=1).stdout
+    assert "001 already has" in said and course.totals == {"001": 13, "002": 9, "003": 8}
+
+
+def test_a_table_is_about_the_work_before_the_import_that_it_comes_with():
+    course = Course()
+    course.grade(write("a.json", worth(course, "001", 4)))
+    course.grade(write("b.json", course.key("001")), "--marks", write("m.csv", "student,q1\n001,1"), status=1)
+    assert course.totals["001"] == HELD
+
+
+def test_overrides_saved_during_a_run_reach_the_next_export():
+    course = Course(roster=platforms.worksheet())
+    file = write("a.json", course.key(platforms.ANA))
+    api.grade(course.root, [file], progress=lambda *_: course.override(f"{platforms.ANA},total,1,"))
+    assert ",10.00,100.00," in api.export(course.root, "moodle-grades", roster=course.roster).path.read_text()
+
+
+def test_a_row_stays_with_the_group_that_it_was_for():
+    course = Course(roster="id,group\na,Red\nb,Red\nc,Blue", options="groups = true")
+    course.grade(write("a.json", course.key("a")), write("c.json", worth(course, "c", 6)))
+    course.override("b,total,9,")
+    assert "also set the mark of their group: 2" in course.grade().stdout
+    write(course.roster, "id,group\na,Red\nb,Blue\nc,Blue")
+    course.generate("--reissue-student", "b")
+    course.grade(status=1)
+    assert course.totals == {"a": 9, "b": HELD, "c": 6}
+
+
 def test_a_whole_archive_can_be_ignored():
     course = Course()
     course.grade(write("a.json", course.key("001")))
@@ -153,6 +246,8 @@ def test_a_whole_archive_can_be_ignored():
         'Alumno,Nota\nÁna Sample,"8,5"\nSample Bo,No presentado\nSample Cy,Exenta',
         "student,name,status,q1,q2,total,max\n001,Sample Ána,graded,2.5,6,8.5,10\n"
         "002,,absent,,,,10\n003,,exempt,-,-,,10",
+        "student;exercise;marks;reason\n001,total,8.5\n002;;NP;\n003,,exempt",
+        "student,q1,q2\n001,1,6\n002,NP\n003,EX\n001;total;8,5;appeal",
         "student,exercise,marks,reason\n002,,NP,\nstudent,q1,q2\n001,2.5,6\nstudent,exercise,marks\n003,total,exento",
     ],
 )
@@ -176,6 +271,10 @@ def test_marks_as_an_ordinary_table(content, as_option):
         ("student,q1,q2\n001,good,5", "absent, exempt"),
         ("student,name,q1,q2\n001,Sample Bo,2,5", "sorted without the others"),
         ("student,q1,q2\n001,1,1\n1,2,2", "row 2 already"),
+        ("student,q1 /10,q2\n001,4,5", "out of 10, and q1 is worth 4"),
+        ("student,total (out of 20)\n001,10", "out of 20"),
+        ("student,q1,Q1\n001,1,2", "two columns"),
+        ("student,q1\n001,+1", "a number"),
         ("student,one,two\n001,1,1", "q1, q2, total"),
         ("student,exercise,marks\n001,q1,exempt", "whole assignment"),
         ("student,exercise,marks\n001,due,05/03/2026 10:00", "2026-03-05T10:00 or 2026-05-03T10:00"),

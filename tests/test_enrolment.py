@@ -23,6 +23,7 @@ def printed(course):
         (NUMBERED, "id,name\n1,Sample Luis García\n2,Sample Eva Ruiz"),
         (NUMBERED, NUMBERED.replace("Luis", "Marta")),
         ("id,name\n1,Mario Sample\n2,Eva Sample", "id,name\n1,María Sample\n2,Mario Sample\n3,Eva Sample"),
+        ("id,name\n1,María Sample", "id,name\n1,Mario Sample"),
         ("id,name\n1,Student 11", "id,name\n1,Student 12"),
         (CLASS, "id,name,email\n001,Sample Zed,zed@example.edu"),
         (CLASS, "id,email\n001,zed@example.edu"),
@@ -76,7 +77,7 @@ def test_a_withdrawn_teacher_is_nowhere_and_stays_out():
     course = Course(roster=platforms.participants(), pdf=True)
     issued, key = course.sheets[platforms.CY], course.key(platforms.CY)
     course.grade(write("a.json", course.key(platforms.ANA)), write("c.json", key))
-    grader("withdraw", course.root, platforms.CY.upper())
+    grader("withdraw", course.root, "Sample O'Cy")
     assert "still withdrawn" in grader("generate", course.file, "--roster", course.roster).stdout
     for target in ("moodle-handout", "moodle-feedback", "moodle-grades"):
         assert not api.export(course.root, target, roster=platforms.worksheet()).attention

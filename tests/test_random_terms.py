@@ -60,9 +60,10 @@ class Learner:
             return None
         return round(max(marks), 2)
 
-    def is_plain(self):
-        """Nothing here calls for a person."""
-        return all(work.earns is not None for work in self.works)
+    def may_be_held(self, rule):
+        """With "best", a mark may also be held because another attempt has become the best."""
+        works = self.contenders(rule)
+        return len(works) > 1 and (bool(self.decided) or any(work.earns is None for work in works))
 
 
 class Term(RuleBasedStateMachine):
@@ -112,12 +113,15 @@ class Term(RuleBasedStateMachine):
         who=st.integers(0, 4),
         right=st.sets(st.sampled_from(list(WORTH))),
         hours=st.integers(1, 30),
-        accident=st.sampled_from([None] * 6 + ["broken", "classmate's"]),
+        accident=st.sampled_from([None] * 6 + ["broken", "classmate's", "the first again"]),
         at_once=st.booleans(),
     )
     def upload(self, who, right, hours, accident, at_once):
         n, learner = self.pick(who)
         self.clock += timedelta(hours=hours)
+        if accident == "the first again":
+            self.upload_again(learner)
+            return
         key = self.key((n + 1) % len(self.learners) if accident == "classmate's" else n)
         answers = {name: key["answers"][name] if name in right else {"sse": -self.clock.timestamp()} for name in WORTH}
         answers["q1"] = answers["q1"] | {"note": str(self.clock)}
@@ -128,6 +132,13 @@ class Term(RuleBasedStateMachine):
         learner.works.append(Work(self.clock, earns, content[:-9] if accident == "broken" else content, learner.sheet))
         if at_once:
             self.download(now=True, stop=None)
+
+    def upload_again(self, learner):
+        """Where the platform dates uploads, and after something else that the teacher has seen."""
+        first, *later = learner.works or [None]
+        is_plain = later and later[-1].imported and later[-1].content != first.content and first.imported
+        if is_plain and first.sheet == learner.sheet and self.platform not in ("loose", "moodle text"):
+            learner.works.append(Work(self.clock, first.earns, first.content, first.sheet))
 
     def entries(self, n, work):
         """Students name their files after a classmate's upload."""
@@ -177,6 +188,28 @@ class Term(RuleBasedStateMachine):
         self.run(lambda: self.course.decide(api.Decision(student=f"00{n}", **terms)), stop)
         learner.decided = outcome, {work.content for work in learner.contenders(self.rule)}
 
+    @rule(who=st.integers(0, 4), which=st.integers(0, 20), stop=STOPS)
+    def write_a_row_and_import(self, who, which, stop):
+        """The row is first read by the command that may also bring newer work."""
+        n, learner = self.pick(who)
+        if not learner.contenders(self.rule):
+            return
+        self.drop(who)
+        with (self.home / "out/instructor/overrides.csv").open("a") as file:
+            file.write(f"00{n},total,1.5,Email\n")
+        learner.decided = 1.5, {work.content for work in learner.contenders(self.rule)}
+        self.import_one(which, stop)
+
+    @rule(stop=STOPS)
+    def ignore_a_held_file(self, stop):
+        for concern in self.course.attention():
+            if concern.kind in ("unreadable", "author") and self.rule == "last":
+                self.run(lambda concern=concern: self.course.decide(concern.choices[-1]), stop)
+                learner = self.learners[int(concern.student)]
+                (held,) = learner.contenders(self.rule)
+                learner.works = [work for work in learner.works if work.content != held.content]
+                return
+
     @rule(who=st.integers(0, 4))
     def drop(self, who):
         n, learner = self.pick(who)
@@ -210,7 +243,7 @@ class Term(RuleBasedStateMachine):
             learner = self.learners[int(result.student)]
             deserved = learner.deserves(self.rule, self.penalty)
             if result.status == "needs_review":
-                assert result.reasons and (deserved is None or not learner.is_plain()), result.reasons
+                assert result.reasons and (deserved is None or learner.may_be_held(self.rule)), result.reasons
             else:
                 assert (result.status if result.total is None else result.total) == deserved
 

@@ -73,6 +73,20 @@ def test_an_override_from_format_1_belongs_to_the_attempt_that_it_was_applied_to
     assert [concern.kind for concern in api.Course(folder).result("002").concerns] == ["stale"]
 
 
+def test_format_1_keeps_a_file_that_came_back_and_a_group_whose_member_moved():
+    folder = copy_of("format-1-term")
+    manifest, log = (folder / "instructor" / name for name in ("manifest.json", "submissions/log.json"))
+    data = json.loads(log.read_bytes())
+    first, second = data["imports"][:2]
+    data["imports"].append(first | {"files": [first["files"][0], *second["files"][1:]]})
+    write(log, data)
+    data = json.loads(manifest.read_bytes())
+    data["sheets"][6]["group"], data["reissues"][0]["students"] = "Red", ["008"]
+    write(manifest, data)
+    said = str(api.grade(folder))
+    assert (grades(folder)["001"][1], grades(folder)["007"][1]) == (8, 6) and "1.0.0" in said
+
+
 def test_an_upgrade_cannot_reword_what_was_asked(monkeypatch):
     course = Course('[[exercise]]\nkind = "concepts"\ntopics = ["stop"]\nquestions = 1\npictures = 0', "id\n1")
     asked = {key: catalogue("concepts")[key]["es"] for key in ("stop", "stop_0", "stop_3", "stop_why", "task")}

@@ -14,10 +14,8 @@ from grader.api.generating import audience_of, issue_sheets, sample_problems
 from grader.api.records import Attempt, Exported, Issued, Marked, Student
 from grader.api.state import Current, Reader
 from grader.api.summary import Location
-from grader.core import files, limits
 from grader.core.errors import GraderError, speaking
 from grader.core.messages import Language, say
-from grader.core.models import not_allowed
 from grader.core.parallel import Progress, Workers
 from grader.core.times import now
 from grader.course.assignment.plan import load_plan
@@ -107,13 +105,14 @@ class Course:
             if feedback_pdf and not can_make_pdf():
                 raise GraderError(say("workflows.no_pango"))
             people = load_roster(Path(roster)).people if roster else []
-            entries, warnings = deciding.from_table(current.manifest, Path(marks)) if marks else ([], [])
             intake = self._reader.take_in(current.manifest, paths, people)
+            warnings = []
+            if marks:
+                merged = deciding.merge_table(current.manifest, intake.log, intake.overrides, Path(marks))
+                intake = self._reader.with_table(intake, merged.table, merged.cells)
+                warnings = merged.warnings
+                self._folder.save_overrides(merged.table)
             term = self._reader.term(intake)
-            if entries:
-                self._save(term)
-                term = deciding.entered(term, entries)
-                self._folder.save_overrides(term.overrides.table)
             marked = self._publish(term, current, feedback_pdf=feedback_pdf)
             return grading.with_news(marked, term, intake, warnings)
 
@@ -150,36 +149,16 @@ class Course:
         columns: Mapping[str, str] | None = None,
     ) -> Exported:
         """Write a platform's file. `roster` is the platform's own download, where the target needs it."""
-        from grader.api.exporting import destination, target_named
-        from grader.lms.request import Request
+        from grader.api.exporting import Order, write_export
 
-        target = target_named(to)
-        if not 1 <= variants <= limits.VARIANTS:
-            raise GraderError(not_allowed("--variants", variants, f"1 … {limits.VARIANTS}").message)
+        order = Order(to, roster, out, column, variants)
         with self._changing() as current:
-            if current.trouble and target.carries != "sheets":
-                raise GraderError(say("workflows.not_exported", cause=current.trouble))
-            listed = load_roster(Path(roster), columns) if roster else None
-            people, manifest = listed.people if listed else [], current.manifest
+            listed = order.checked_roster(current, columns)
             results, marked = None, None
-            if target.carries == "results":
-                results, marked = self._up_to_date(current, people)
-            request = Request(self._folder, manifest, results, listed, column, variants, self._workers)
-            product = target.make(request)
-            path = destination(self._folder, product, out, roster)
-            if people and not results:  # its participant numbers will name the uploaders later
-                self._folder.save_log(state.learning(manifest, self._folder.load_log(), people))
-            files.write(path, product.data)
-        voice = manifest.assignment.voice
-        attention = [Concern(kind="export", message=voice(message)) for message in request.attention]
-        return Exported(
-            language=voice.language,
-            path=path,
-            notes=list(map(voice, request.notes)),
-            attention=attention + (results.concerns if results else []),
-            marked=marked,
-            steps=voice(product.steps),
-        )
+            if order.target.carries == "results":
+                results, marked = self._up_to_date(current, listed.people if listed else [])
+            exported = write_export(self._folder, current.manifest, results, listed, order, self._workers)
+            return exported.model_copy(update={"marked": marked})
 
     @contextmanager
     def _reading(self) -> Iterator[tuple[Term, Current]]:
@@ -199,7 +178,7 @@ class Course:
     def _results(self) -> Results:
         """The stored ones, if nothing has changed since."""
         with self._reading() as (term, current):
-            inputs, stored = self._reader.inputs(current), self._folder.load_results()
+            inputs, stored = self._reader.inputs(current, term.overrides), self._folder.load_results()
             if stored and stored.inputs == inputs:
                 return stored
             students, _ = grading.mark_class(term, self._workers)
@@ -212,14 +191,14 @@ class Course:
 
     def _publish(self, term: Term, current: Current, *, feedback_pdf: bool = False) -> Marked:
         self._save(term)
-        inputs = self._reader.inputs(current)
+        inputs = self._reader.inputs(current, term.overrides)
         return grading.publish(self._folder, term, current, inputs, self._workers, feedback_pdf=feedback_pdf)
 
     def _up_to_date(self, current: Current, people: Sequence[Person]) -> tuple[Results, Marked | None]:
         """What `import_files` would give now."""
         intake = self._reader.take_in(current.manifest, [], people)
         stored = self._folder.load_results()
-        if stored and intake.log == intake.earlier and stored.inputs == self._reader.inputs(current):
+        if stored and intake.log == intake.earlier and stored.inputs == self._reader.inputs(current, intake.overrides):
             return stored, None
         if not intake.log.imports and not intake.overrides.entries:
             raise GraderError(say("course.not_graded", path=self._folder.root))

@@ -1,16 +1,18 @@
 """Writing decisions into overrides.csv, and taking them out."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.core.errors import GraderError, Unreadable, about
 from grader.core.messages import Message, say
+from grader.course.handin.log import Log
 from grader.course.manifest import Manifest, Sheet
 from grader.course.results.binding import bind
 from grader.course.results.concerns import why_idle
 from grader.course.results.decisions import Decision
-from grader.course.results.overrides import edited, read_overrides
+from grader.course.results.holds import as_row
+from grader.course.results.overrides import Overrides, edited, read_overrides
 from grader.course.results.rows import Entry, RowReader
 from grader.course.results.term import Term
 from grader.tabular.tables import Table, read_table, tidy
@@ -29,23 +31,50 @@ def checked(manifest: Manifest, decisions: Sequence[Decision]) -> list[Entry]:
     return entries
 
 
-def from_table(manifest: Manifest, path: Path) -> tuple[list[Entry], list[Message]]:
-    """The decisions in a table of marks, and what else the instructor should look at in it."""
+@dataclass(frozen=True)
+class Merged:
+    """A table of marks, taken into overrides.csv."""
+
+    table: Table
+    cells: dict[str, str]
+    warnings: list[Message]
+
+
+def merge_table(manifest: Manifest, log: Log, overrides: Overrides, path: Path) -> Merged:
+    """Only the cells that have changed since the last table decide anything, and they replace no row of one's own."""
     with about(path):
         table = read_table(path)
-        found = read_overrides(table, RowReader(manifest, {}))
-    unread = [say("course.unread_sheet", name=name) for name in table.unread_sheets]
-    return found.entries, [say("input.at", place=path, what=warning) for warning in (*found.warnings, *unread)]
+        found = read_overrides(table, RowReader(manifest, log.bindings))
+    warnings = [*found.warnings, *(say("course.unread_sheet", name=name) for name in table.unread_sheets)]
+    standing = {entry.slot: entry for entry in overrides.entries}
+    cells, entries = dict(log.table_cells), []
+    for entry in found.entries:
+        slot, old = "|".join(entry.slot), standing.get(entry.slot)
+        if cells.get(slot) == _value(entry):
+            continue
+        if old and _value(old) not in (_value(entry), cells.get(slot)):
+            row = as_row(
+                old.decision.model_copy(update={"out_of": None}), manifest.assignment.voice, overrides.table.separator
+            )
+            warnings.append(say("decisions.table_conflict", student=entry.decision.student, row=row))
+            continue
+        cells[slot] = _value(entry)
+        if not old or _value(old) != _value(entry):
+            entries.append(entry)
+    merged, _ = with_entries(manifest, overrides, entries)
+    return Merged(merged, cells, [say("input.at", place=path, what=warning) for warning in warnings])
 
 
-def entered(term: Term, entries: Sequence[Entry]) -> Term:
-    """A table is often handed in again with a few cells more. The rest are not decided again, so they can go stale."""
-    standing = {(entry.key, entry.decision) for entry in term.overrides.entries}
-    return decided(term, [entry for entry in entries if (entry.key, entry.decision) not in standing])
+def _value(entry: Entry) -> str:
+    decision = entry.decision
+    marks = None if decision.marks is None else f"{decision.marks.normalize():f}"
+    return str(
+        next((each for each in (marks, decision.due, decision.days, decision.name) if each is not None), decision.kind)
+    )
 
 
-def decided(term: Term, entries: Sequence[Entry]) -> Term:
-    """Each takes the place of any that says otherwise. Marks replace an absence, as an absence does marks."""
+def with_entries(manifest: Manifest, overrides: Overrides, entries: Sequence[Entry]) -> tuple[Table, list[Entry]]:
+    """The table with the entries, and the old ones that they replace. Marks and an absence replace each other."""
     new = {entry.slot: entry for entry in entries}
     marked = {entry.decision.student for entry in new.values() if entry.decision.kind == "marks"}
     absent = {entry.decision.student for entry in new.values() if entry.decision.kind == "absent"}
@@ -55,15 +84,19 @@ def decided(term: Term, entries: Sequence[Entry]) -> Term:
         return old.slot in new or old.decision.student in contradicted
 
     added = [entry.decision.model_copy(update={"out_of": None}) for entry in new.values()]
-    replaced = list(filter(is_replaced, term.overrides.entries))
-    return _rewritten(term, edited(term.overrides, term.plan, without=replaced, added=added), replaced)
+    replaced = list(filter(is_replaced, overrides.entries))
+    return edited(overrides, manifest.assignment, without=replaced, added=added), replaced
+
+
+def decided(term: Term, entries: Sequence[Entry]) -> Term:
+    return _rewritten(term, *with_entries(term.manifest, term.overrides, entries))
 
 
 def refuse_idle(term: Term, entries: Sequence[Entry]) -> None:
     """In the file, a row that does nothing is a warning. Here there is someone to tell at once."""
-    keys = {entry.key for entry in entries}
+    slots = {entry.slot for entry in entries}
     for entry, binding in term.bound:
-        if entry.key in keys and (cause := why_idle(entry, binding)):
+        if entry.slot in slots and (cause := why_idle(entry, binding)):
             raise GraderError(cause)
 
 
@@ -77,8 +110,8 @@ def undone(term: Term, decisions: Sequence[Decision]) -> Term:
     with about("undo"):
         wanted = set(map(subject, decisions))
     removed = [entry for entry in term.overrides.entries if subject(entry.decision) in wanted]
-    for kind, student, exercise, file in wanted - {subject(entry.decision) for entry in removed}:
-        raise GraderError(say("decisions.not_decided", what=" ".join(filter(None, (kind, student, exercise, file)))))
+    if unknown := wanted - {subject(entry.decision) for entry in removed}:
+        raise GraderError(say("decisions.not_decided", what=" ".join(filter(None, unknown.pop()))))
     return _rewritten(term, edited(term.overrides, term.plan, without=removed, added=()), removed)
 
 

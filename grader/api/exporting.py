@@ -1,15 +1,22 @@
 """Files for learning platforms."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from grader.api.records import Exported
+from grader.api.state import Current, learning
 from grader.api.summary import Location
+from grader.core import files, limits
 from grader.core.errors import GraderError
 from grader.core.messages import say
 from grader.core.models import not_allowed
+from grader.core.parallel import Workers
 from grader.course.folder import Folder
+from grader.course.manifest import Manifest
+from grader.course.people.roster import Roster, load_roster
+from grader.course.results.records import Concern, Results
 from grader.lms import class_page, gradebooks, gradescope, moodle, moodle_quiz
 from grader.lms.request import Product, Request
 
@@ -32,13 +39,53 @@ TARGETS = {
 }
 
 
-def target_named(name: str) -> Target:
-    if name not in TARGETS:
-        raise GraderError(not_allowed("--to", name, list(TARGETS)).message)
-    return TARGETS[name]
+@dataclass(frozen=True)
+class Order:
+    to: str
+    roster: Location | None
+    out: Location | None
+    column: str | None
+    variants: int
+
+    def __post_init__(self) -> None:
+        if self.to not in TARGETS:
+            raise GraderError(not_allowed("--to", self.to, list(TARGETS)).message)
+        if not 1 <= self.variants <= limits.VARIANTS:
+            raise GraderError(not_allowed("--variants", self.variants, f"1 … {limits.VARIANTS}").message)
+
+    @property
+    def target(self) -> Target:
+        return TARGETS[self.to]
+
+    def checked_roster(self, current: Current, columns: Mapping[str, str] | None) -> Roster | None:
+        """Refuses whatever can be refused before the class is marked."""
+        if current.trouble and self.target.carries != "sheets":
+            raise GraderError(say("workflows.not_exported", cause=current.trouble))
+        return load_roster(Path(self.roster), columns) if self.roster else None
 
 
-def destination(folder: Folder, product: Product, out: Location | None, roster: Location | None) -> Path:
+def write_export(
+    folder: Folder, manifest: Manifest, results: Results | None, roster: Roster | None, order: Order, workers: Workers
+) -> Exported:
+    request = Request(folder, manifest, results, roster, order.column, order.variants, workers)
+    product = order.target.make(request)
+    path = _destination(folder, product, order.out, order.roster)
+    if roster and not results:  # its participant numbers will name the uploaders later
+        folder.save_log(learning(manifest, folder.load_log(), roster.people))
+    files.write(path, product.data)
+    voice = manifest.assignment.voice
+    attention = [Concern(kind="export", message=voice(message)) for message in request.attention]
+    return Exported(
+        language=voice.language,
+        path=path,
+        notes=list(map(voice, request.notes)),
+        attention=attention + (results.concerns if results else []),
+        marked=None,
+        steps=voice(product.steps),
+    )
+
+
+def _destination(folder: Folder, product: Product, out: Location | None, roster: Location | None) -> Path:
     path = Path(out) if out else folder.exports
     path = path / product.name if path.is_dir() or not path.suffix else path
 

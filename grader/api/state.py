@@ -25,6 +25,7 @@ from grader.course.results.binding import bind
 from grader.course.results.overrides import Overrides, read_overrides
 from grader.course.results.rows import RowReader
 from grader.course.results.term import Term
+from grader.tabular.tables import Table
 
 
 @dataclass(frozen=True)
@@ -88,13 +89,14 @@ class Reader:
             known = self._manifest = data, self.folder.load_manifest()
         return known[1]
 
-    def inputs(self, state: Current) -> str:
-        """A digest of all that the results depend on."""
-        rules = repr((state.manifest.assignment.stored(), state.trouble))
+    def inputs(self, state: Current, overrides: Overrides) -> str:
+        """A digest of all that the results depend on. The overrides are as read: no lock keeps an editor out."""
+        rules = repr((state.manifest.assignment.stored(), state.trouble, overrides.entries, overrides.warnings))
         return files.digest(self.folder.digest() + rules + _program_digest())[:16]
 
     def stored_term(self, manifest: Manifest) -> Term:
-        digest, known = self.folder.digest(), self._term
+        digest = self.folder.digest() + files.digest(self.folder.overrides_bytes())
+        known = self._term
         if known is None or known[0] != digest or known[1].manifest != manifest:
             log = self.folder.load_log()
             known = self._term = digest, self.term(Intake(manifest, self._overrides(manifest, log), log, log, None))
@@ -113,6 +115,10 @@ class Reader:
         lone_file = imports[0].files[0] if imports and imports[0].alone else None
         return Intake(manifest, overrides, earlier, log.with_imports(imports), lone_file)
 
+    def with_table(self, intake: Intake, table: Table, cells: dict[str, str]) -> Intake:
+        log = intake.log.model_copy(update={"table_cells": cells})
+        return replace(intake, log=log, overrides=self._overrides(intake.manifest, intake.earlier, table))
+
     def term(self, intake: Intake) -> Term:
         stamps = self.folder.stamps()
         everything = (each for batch in intake.log.imports for each in batch.files)
@@ -124,9 +130,9 @@ class Reader:
         earlier = None if intake.earlier == intake.log else intake.earlier
         return bind(Term(intake.manifest, intake.log, intake.overrides, contents), earlier)
 
-    def _overrides(self, manifest: Manifest, log: Log) -> Overrides:
+    def _overrides(self, manifest: Manifest, log: Log, table: Table | None = None) -> Overrides:
         with about(self.folder.overrides):
-            table = self.folder.load_overrides(manifest.assignment)
+            table = table or self.folder.load_overrides(manifest.assignment)
             return read_overrides(table, RowReader(manifest, log.bindings))
 
     def _stored(self, deliveries: Sequence[Delivery], run: int) -> list[Import]:

@@ -181,6 +181,9 @@ class Folder:
 
     # Decisions
 
+    def overrides_bytes(self) -> bytes:
+        return self.overrides.read_bytes() if self.overrides.is_file() else b""
+
     def load_overrides(self, plan: Plan) -> Table:
         if not self.overrides.exists() or not files.read_bytes(self.overrides).strip(b"\xef\xbb\xbf \r\n"):
             return blank_table(plan)
@@ -196,8 +199,8 @@ class Folder:
     # Results
 
     def digest(self) -> str:
-        """Changes when any record does."""
-        records = [path.read_bytes() if path.is_file() else b"" for path in (self.overrides, self.log, self.manifest)]
+        """Changes when the manifest, the log or a stored file does."""
+        records = [path.read_bytes() if path.is_file() else b"" for path in (self.log, self.manifest)]
         return files.digest(b"\0".join([*records, repr(self.stamps()).encode()]))
 
     def load_results(self) -> Results | None:

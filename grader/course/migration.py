@@ -20,8 +20,7 @@ Json = dict[str, Any]
 
 def manifest_from_1(data: Json, boxes_of: Callable[[Sheet], BoxMap | None]) -> Manifest:
     """The questions' words come from the catalogue, and the boxes' places from the worksheets."""
-    groups = {sheet["student"]: sheet.get("group") for sheet in data["sheets"]}
-    sheets = [_sheet(sheet, data.get("reissues", []), groups) for sheet in data["sheets"]]
+    sheets = [_sheet(sheet, data.get("reissues", [])) for sheet in data["sheets"]]
     manifest = validate(Manifest, data | {"format": FORMAT, "sheets": sheets})
     editions = [edition for sheet in manifest.sheets for edition in sheet.editions]
     problems = (parse_problem(problem) for edition in editions for problem in edition.problems.values())
@@ -30,34 +29,34 @@ def manifest_from_1(data: Json, boxes_of: Callable[[Sheet], BoxMap | None]) -> M
     return with_boxes(manifest, {sheet.student: boxes_of(sheet) for sheet in manifest.sheets})
 
 
-def _sheet(sheet: Json, reissues: list[Json], groups: dict[str, str | None]) -> Json:
-    """Each reissue that touched the sheet left an earlier edition. A late student missed the first ones."""
+def _sheet(sheet: Json, reissues: list[Json]) -> Json:
+    """Each reissue that touched the sheet left an earlier edition, but a late student missed the first ones.
 
-    def names_it(reissue: Json) -> bool:
-        shared = sheet.get("group") and sheet["group"] in map(groups.get, reissue["students"])
-        return bool(shared) or sheet["student"] in reissue["students"]
-
-    touching = [reissue for reissue in reissues if reissue["exercises"] or names_it(reissue)]
-    earlier, withdrawal = list[Json](), None
-    for edition, reissue in zip(reversed(sheet.get("earlier", [])), reversed(touching)):
-        withdrawal = reissue["time"] if names_it(reissue) else withdrawal
+    Groups may have changed since, so theirs all take the time of the first reissue, which can only hold more files.
+    """
+    editions = sheet.get("earlier", [])
+    touching = [each for each in reissues if each["exercises"] or sheet["student"] in each["students"]]
+    if sheet.get("group") or len(touching) < len(editions):
+        touching = reissues[:1] * len(editions)
+    earlier: list[Json] = []
+    withdrawal = reissues[0]["time"] if editions else None
+    for edition, reissue in zip(reversed(editions), reversed(touching)):
+        if sheet["student"] in reissue["students"]:
+            withdrawal = reissue["time"]
         times = {"replaced": reissue["time"], "withdrawn": withdrawal if edition["withdrawn"] else None}
         earlier.insert(0, edition | times | {"program": "1.0.0"})
-    if len(earlier) != len(sheet.get("earlier", [])):
-        raise ValueError(sheet["student"])
     return sheet | {"earlier": earlier, "program": "1.0.0"}
 
 
 def log_from_1(data: Json) -> Log:
     imports = []
     for run, batch in enumerate(data.get("imports", []), 1):
-        lone = len(batch["files"]) == 1
-        imports.append(batch | {"run": run, "alone": lone, "anew": lone})
+        imports.append(batch | {"run": run, "alone": len(batch["files"]) == 1, "migrated": True})
     numbers = data.get("numbers", {})
     bindings: Json = {f"marks|{row}": {"scale": scale} for row, scale in data.get("override_scales", {}).items()}
-    for row, accepted in data.get("accepted", {}).items():
+    for number, (row, accepted) in enumerate(data.get("accepted", {}).items()):
         student, _, reason = row.partition("|")
-        bindings[f"accept|{student}||{reason}"] = {"files": list(filter(None, accepted))}
+        bindings[f"accept|{student}|#{number}"] = {"files": list(filter(None, accepted)), "reason": reason}
     migrated = {
         "imports": imports,
         "ids": {student: {role: ids[role] for role in ids if role != "moodle"} for student, ids in numbers.items()},

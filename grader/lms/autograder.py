@@ -89,7 +89,7 @@ def _outcome(root: Path, manifest: Manifest) -> Assessment | list[Message]:
 
 
 def _handed(authors: Authors, sheet: Sheet, name: str, submission: Submission) -> Handed:
-    download = Download(number=0, run=1, time=now(), zone=None, archive=None, newest=None, alone=False)
+    download = Download(number=0, run=1, time=now(), zone=None, archive=None, newest=None)
     attribution = authors.by(sheet, "account", submission, download.time)
     if attribution.doubt:  # its reason may name another student
         attribution = replace(attribution, doubt=say("platforms.autograder_code", code=sheet.sheet))

@@ -73,7 +73,9 @@ def _comment(request: Request, result: Result) -> str:
             parts.append(f"{exercise.heading(voice)} {marks}" + (f" ({marking.override})" if marking.override else ""))
     if result.days_late:
         cost = f" (−{voice(Decimal(str(result.late_penalty)))})" if result.late_penalty else ""
-        parts.append(voice.say("platforms.late", days=days_message(result.days_late)) + cost)
+        parts.append(
+            voice.say("platforms.late", days=days_message(result.days_late, at_least=not result.days_late_known)) + cost
+        )
     text = "; ".join(filter(None, [*parts, result.override])).replace("[", "(").replace("]", ")")
     return html.escape(f"[{result.sheet}: {text}]", quote=False).replace("\\", "&#92;")
 

@@ -48,7 +48,12 @@ def change_message(change: GradeChange) -> Message:
 
 def late_message(result: Result) -> Message:
     key = "attempts.late_with_cost" if result.late_penalty else "attempts.late_student"
-    return say(key, who=result.who, days=days_message(result.days_late), marks=_decimal(result.late_penalty))
+    return say(
+        key,
+        who=result.who,
+        days=days_message(result.days_late, at_least=not result.days_late_known),
+        marks=_decimal(result.late_penalty),
+    )
 
 
 def report_html(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cmp_to_key
 
+from grader.core import limits
 from grader.course.handin.handed import Handed
 from grader.course.handin.order import compare
 
@@ -35,7 +36,7 @@ class Attempt:
 
 
 def attempts_of(files: Sequence[Handed]) -> list[Attempt]:
-    """Oldest first. The last one has every file that is not known to be earlier than the latest."""
+    """Oldest first. The last one has every file that no other is known to be later than."""
     with_answers = frozenset().union(*(file.bundles for file in files if file.readable))
     extras = [f for f in files if not f.readable and not f.submission.broken and f.bundles & with_answers]
     set_aside = set(extras)
@@ -50,8 +51,13 @@ def attempts_of(files: Sequence[Handed]) -> list[Attempt]:
 def _tiers(files: list[Handed]) -> list[list[Handed]]:
     if not files:
         return []
+    if len(files) > limits.FILES_OF_A_STUDENT:
+        return [files]
     ordered = sorted(files, key=cmp_to_key(compare))
-    last = [file for file in ordered if compare(ordered[-1], file) <= 0]
+    unbeaten = [
+        file for file in ordered if not any(compare(other, file) > 0 for other in ordered[::-1] if other is not file)
+    ]
+    last = unbeaten or ordered
     contenders = set(last)
     tiers: list[list[Handed]] = []
     for file in ordered:

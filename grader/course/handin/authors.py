@@ -1,5 +1,6 @@
 """Whose file is it? The uploader that the platform names is the author; without one, its id and sheet code decide."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from grader.tabular.tables import squashed, words
 
 # The platform's account, the name that the platform gives, what the file says, its name, or the instructor's word.
 Evidence = Literal["account", "name", "student", "sheet", "file_name", "decision"]
+_TELLING_NAME, _TELLING_PIECE = 3, 5  # characters
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Authors:
         self.participants = numbers | log.participants
 
     def uploaders(self, origins: Iterable[str], *, archive: bool) -> dict[str, Uploader | None]:
-        return uploaders_of(set(origins), archive=archive, on_roster=self._on_roster)
+        return uploaders_of(set(origins), archive=archive, has_account=self._has_account, has_name=self._has_name)
 
     def names_uploader(self, origin: str) -> bool:
         return self.uploaders([origin], archive=False)[origin] is not None
@@ -93,6 +95,10 @@ class Authors:
 
     def _by_content(self, origin: str, file: Submission, arrived: datetime) -> Attribution:
         owner = self.by_code.get(file.sheet)
+        filed_under = [] if self.anonymous else self._named_in_path(origin)
+        if owner and filed_under and all(sheet.sheet != owner.sheet for sheet in filed_under):
+            doubt = say("attempts.filed_under_another", who=filed_under[0].who, code=file.sheet, owner=owner.who)
+            return self._perhaps(owner, file.sheet, doubt)
         if owner and self._is_members_word(owner, file.student):
             return self.by(owner, "sheet", file, arrived)
         if claimed := self.directory.find(file.student):
@@ -142,17 +148,29 @@ class Authors:
         """Someone who is not in the class has answered this sheet, or its owner has under another name."""
         return Attribution(owner.student, "sheet", code, doubt, foreign=True) if owner else Attribution(doubt=doubt)
 
+    def _named_in_path(self, origin: str) -> list[Sheet]:
+        """The students whose id, email or name the file or its folder bears. A short number may be any file's."""
+        path = PurePosixPath(origin)
+        wholes = [path.stem, path.parent.name]
+        pieces = [piece for whole in wholes for piece in re.split("[_ ]", whole) if len(piece) >= _TELLING_PIECE]
+        ids = [whole for whole in wholes if len(whole) >= _TELLING_NAME] + pieces
+        by_name = [sheet for whole in wholes for sheet in self.directory.named(whole)]
+        return [*filter(None, map(self.directory.find, ids)), *by_name]
+
     def _by_file_name(self, origin: str) -> Sheet | None:
         path = PurePosixPath(origin)
         names = (path.stem, path.parent.name)
         return next(filter(None, (self.directory.find(name) or self._by_folder.get(name) for name in names)), None)
 
-    def _on_roster(self, uploader: Uploader, by_name: bool) -> bool:
+    def _has_name(self, uploader: Uploader) -> bool:
+        return bool(self._by_name(uploader))
+
+    def _has_account(self, uploader: Uploader) -> bool:
         known = self._by_account(uploader)
         if known and uploader.platform == "canvas":  # a small number in a loose file's name may be someone's id
             parts = words(known.name)
             return not parts or any(part in squashed(uploader.name) for part in parts) or bool(self._team(uploader))
-        return bool(known or (by_name and self._by_name(uploader)))
+        return known is not None
 
     def _by_account(self, uploader: Uploader) -> Sheet | None:
         if uploader.platform == "canvas":

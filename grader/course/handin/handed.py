@@ -1,5 +1,6 @@
 """A file that was handed in once, however many downloads have repeated it since."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from functools import cached_property
@@ -22,7 +23,8 @@ class Download:
     zone: tzinfo | None  # of the times that state none
     archive: str | None
     newest: datetime | None  # its latest entry, so it was made no earlier than this
-    alone: bool
+    alone: bool = False
+    migrated: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,11 @@ class Sighting:
         return (self.uploader.platform, self.uploader.account) if self.uploader else None
 
     @property
+    def source(self) -> tuple[str, str]:
+        """A file replaces another from the same account or, if it has none, of the same name."""
+        return self.account or ("", self.stored.origin)
+
+    @property
     def bundle(self) -> tuple[int, datetime | None]:
         """Shared by files that lay side by side. Blackboard's archive has several attempts, each with its time."""
         return self.download.number, self.uploader.time if self.uploader else None
@@ -83,6 +90,18 @@ class Handed:
     @property
     def name(self) -> str:
         return self.main.stored.name
+
+    @property
+    def own_name(self) -> str:
+        """The end of its name, which no platform has written, without the number that Canvas gives a repeat."""
+        name = self.main.stored.origin.rpartition("/")[2]
+        return re.sub(r"-[0-9]+(?=\.\w+$)", "", name.rpartition("_")[2]) if self.uploader else name
+
+    @property
+    def is_undated_from_format_1(self) -> bool:
+        return (
+            self.first.migrated and not self.main.stamp and bool(self.uploader and self.uploader.platform == "moodle")
+        )
 
     @property
     def uploader(self) -> Uploader | None:

@@ -1,11 +1,10 @@
-"""From the log of imports to each sheet's attempts. Nothing here depends on the order in which archives came."""
+"""From the log of imports to each sheet's attempts."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
-from itertools import pairwise
-from typing import Any
+from itertools import chain
 
 from grader.core.messages import Message, say
 from grader.course.handin.attempts import Attempt, attempts_of
@@ -13,6 +12,7 @@ from grader.course.handin.authors import Attribution, Authors
 from grader.course.handin.handed import Download, Handed, Sighting
 from grader.course.handin.log import Log
 from grader.course.handin.order import compare
+from grader.course.handin.repeats import by_upload
 from grader.course.handin.submissions import Submission
 from grader.course.people.names import is_respelling
 
@@ -70,7 +70,9 @@ def _sightings(log: Log, authors: Authors, skipped: Collection[int], zone: tzinf
         uploaders = authors.uploaders((stored.origin for stored in each.files), archive=bool(each.archive))
         times = [stored.dated for stored in each.files if stored.dated and each.archive]
         newest = max(times, default=None)
-        download = Download(number, each.run, each.time, zone or each.time.tzinfo, each.archive, newest, each.alone)
+        download = Download(
+            number, each.run, each.time, zone or each.time.tzinfo, each.archive, newest, each.alone, each.migrated
+        )
         for stored in each.files:
             yield Sighting(download, stored, uploaders[stored.origin])
 
@@ -84,7 +86,8 @@ def _handed_files(
     sightings: dict[_Identity, list[Sighting]] = defaultdict(list)
     for sighting in _sightings(log, authors, directions.ignored_imports, zone):
         stored = sighting.stored
-        submission, arrived = contents[stored.content], arrivals.setdefault(stored.content, sighting.download.time)
+        submission = contents[stored.content]
+        arrived = arrivals.setdefault(stored.content, sighting.download.time)
         attribution = authors.attribute(stored.origin, sighting.uploader, submission, arrived)
         identity = (attribution.student or stored.origin, sighting.account, stored.content)
         attributions.setdefault(identity, attribution)
@@ -94,37 +97,16 @@ def _handed_files(
             attributions[identity] = replace(decided, doubt=None, foreign=False)
 
     claims = Counter(content for *_, content in sightings)
-    stamped = defaultdict(list)
-    for (_, account, _), seen in sightings.items():
-        stamped[account] += [each for each in seen if each.stamp]
+    by_source = defaultdict(list)
+    for sighting in chain.from_iterable(sightings.values()):
+        by_source[sighting.source].append(sighting)
     found = []
     for identity, seen in sightings.items():
         stored = seen[0].stored
         reference = stored.content if claims[stored.content] == 1 else stored.name
-        for uploads in _by_upload(seen, stamped[identity[1]], log):
+        for uploads in by_upload(seen, by_source[seen[0].source]):
             found.append(Handed(contents[stored.content], attributions[identity], uploads, reference))
     return found
-
-
-def _by_upload(seen: list[Sighting], of_account: list[Sighting], log: Log) -> list[list[Sighting]]:
-    """One content's sightings, parted where the account uploaded something else in between."""
-    stamps: list[Any] = sorted({each.stamp for each in seen if each.stamp})
-    if not stamps:
-        anew = [n for n, each in enumerate(seen) if log.imports[each.download.number].anew]
-        return [seen[max(anew, default=0) :]]
-    firsts = {stamps[0]: stamps[0]}
-    for before, stamp in pairwise(stamps):
-        downloads = {each.download.number for each in seen if each.stamp == stamp}
-        others = (each for each in of_account if each.stored.content != seen[0].stored.content)
-        came_back = any(
-            before < each.stamp < stamp or (each.stamp in (before, stamp) and each.download.number not in downloads)
-            for each in others
-        )
-        firsts[stamp] = stamp if came_back else firsts[before]
-    uploads = defaultdict(list)
-    for each in seen:
-        uploads[firsts[each.stamp or stamps[0]]].append(each)
-    return list(uploads.values())
 
 
 def _doubt_shared_sheet(files: list[Handed], authors: Authors) -> None:
@@ -136,7 +118,12 @@ def _doubt_shared_sheet(files: list[Handed], authors: Authors) -> None:
     if len(accounts) > len({platform for platform, _ in accounts}):
         numbers = [number for _, number in accounts[:10]]
         unproven = [f for f in files if f.uploader and f.attribution.evidence not in ("account", "decision")]
-        _doubt(unproven, say("course.two_uploaders", numbers=numbers))
+        with_answers = {file.main.account for file in files if file.readable}
+        others = [file for file in unproven if with_answers and file.main.account not in with_answers]
+        for file in others:  # probably another assignment's archive
+            file.attribution = replace(file.attribution, foreign=True)
+        if len(with_answers - {None}) > 1 or not others:
+            _doubt(unproven, say("course.two_uploaders", numbers=numbers))
     names = list(dict.fromkeys(file.submission.name for file in files if file.submission.name))
     if authors.anonymous and not all(is_respelling(name, names[0]) for name in names):
         _doubt(files, say("attempts.two_names", names=names[:10]))

@@ -36,7 +36,7 @@ class Import(Record):
     time: datetime
     archive: str | None = None
     alone: bool = False  # the instructor named this one file and nothing else
-    anew: bool = False  # it counts as handed in now, even if it was seen before; so format 1 took a lone file
+    migrated: bool = False  # from format 1, which kept no file's time
     files: list[Stored]
 
 
@@ -44,10 +44,18 @@ class Binding(Record):
     """What a row of overrides.csv was about when it was first read."""
 
     files: list[str] | None = None  # the contents of the attempt that it was made on
+    counted: list[str] = Field(default_factory=list)  # those of the best attempt, where several competed
     alone: list[str] = Field(default_factory=list)  # the contents of one that was accepted as whole
     named: list[str] = Field(default_factory=list)  # the full names of the files that it names
     imports: list[int] = Field(default_factory=list)  # the positions of the archives that it names
     scale: Num | None = None  # what its marks were out of
+    reason: str | None = None  # tells it from other rows that say the same
+    sheet: str | None = None  # the student's code then, which tells the group that it was for
+    seen: int | None = None  # how many imports there had been
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self.files or self.alone or self.named or self.imports)
 
 
 class Log(Record):
@@ -56,6 +64,7 @@ class Log(Record):
     ids: dict[str, dict[str, str]] = Field(default_factory=dict)  # learnt from the platforms' lists, by student
     participants: dict[str, str] = Field(default_factory=dict)  # the student behind each Moodle number
     modified: dict[str, list[datetime]] = Field(default_factory=dict)  # each one's times in Moodle's worksheets
+    table_cells: dict[str, str] = Field(default_factory=dict)  # what a table of marks last said about each thing
     bindings: dict[str, Binding] = Field(default_factory=dict)
 
     @property
@@ -65,11 +74,13 @@ class Log(Record):
     def with_imports(self, imports: Sequence[Import]) -> "Log":
         """A repeated import adds nothing, except that naming a file alone can choose it over another."""
         logged = list(self.imports)
+        known = {frozenset(each.files) for each in logged} if imports else set()
         for new in imports:
-            files = set(new.files)
-            comparable = logged[-1:] if new.alone else logged
-            if not any(set(old.files) == files and old.alone >= new.alone for old in comparable):
+            files = frozenset(new.files)
+            repeats_the_last = bool(logged) and logged[-1].alone and frozenset(logged[-1].files) == files
+            if not (repeats_the_last if new.alone else files in known):
                 logged.append(new)
+                known.add(files)
         return self.model_copy(update={"imports": logged})
 
     def learning(self, matched: Iterable[tuple[Person, Sheet]]) -> "Log":

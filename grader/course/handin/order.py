@@ -50,7 +50,14 @@ def _taken_back(one: Handed, other: Handed) -> int:
     """Both were in one download, and a later download has only one."""
     if not _same_account(one, other) or not one.bundles & other.bundles:
         return 0
-    return _sign(_last(_downloads(one)), _last(_downloads(other)))
+    return _outlived(one, other) - _outlived(other, one)
+
+
+def _outlived(file: Handed, gone: Handed) -> bool:
+    """Whether a download has `file` without `gone`, and something that was uploaded after `gone` was."""
+    uploaded = _last(filter(None, (each.uploaded for each in gone.seen))) or min(_downloads(gone), default=None)
+    without = [each.download.newest for each in file.seen if each.bundle not in gone.bundles]
+    return any(newest and uploaded and newest > uploaded for newest in without)
 
 
 def _by_platform(one: Handed, other: Handed) -> int:
@@ -91,19 +98,30 @@ def _by_import(one: Handed, other: Handed) -> int:
     verdict = _sign(one.first.run, other.first.run)
     earlier, later = (other, one) if verdict > 0 else (one, other)
     contradicted = _latest_possible(later, earlier) + _ZIP_TICK < _latest_possible(earlier, later)
-    return 0 if contradicted else verdict
+    lost_its_time = not later.main.stamp and not later.main.existed_by and not later.first.archive
+    is_unpacked_copy = (
+        lost_its_time and earlier.main.uploaded and _same_account(one, other) and not later.first.migrated
+    )
+    return 0 if contradicted or is_unpacked_copy or _came_back(earlier, later) else verdict
+
+
+def _came_back(earlier: Handed, later: Handed) -> bool:
+    """With no time to tell, it may have been handed in again, or be an old copy."""
+    last = earlier.seen[-1]
+    has_no_time = not earlier.main.stamp and not last.existed_by and not last.download.migrated
+    return has_no_time and last.source == later.seen[-1].source and last.download.run > later.seen[-1].download.run
 
 
 def _latest_possible(file: Handed, rival: Handed) -> datetime:
     """A corrected copy keeps the form's time, so one that the two share tells nothing."""
-    if file.uploader:
-        claimed = file.main.uploaded or _last(filter(None, (each.existed_by for each in file.seen)))
-    else:
-        claimed = file.submission.saved if file.submission.saved != rival.submission.saved else None
-    if claimed is None:
-        return file.first.time
-    imported = file.seen[-1].download.time if file.uploader and not file.main.uploaded else file.first.time
-    return min(in_zone(claimed, file.first.zone), imported)
+    zone, saved = file.first.zone, file.submission.saved
+    if file.main.uploaded:
+        return min(in_zone(file.main.uploaded, zone), file.first.time)
+    if existed_by := _last(filter(None, (each.existed_by for each in file.seen))):
+        return min(in_zone(existed_by, zone), file.seen[-1].download.time)
+    if saved and not file.uploader and saved != rival.submission.saved:
+        return min(saved, file.first.time)
+    return file.first.time
 
 
 def _by_choice(one: Handed, other: Handed) -> int:

@@ -118,15 +118,16 @@ def is_moodles(origin: str) -> bool:
 
 
 def uploaders_of(
-    origins: Collection[str], *, archive: bool, on_roster: Callable[[Uploader, bool], bool]
+    origins: Collection[str],
+    *,
+    archive: bool,
+    has_account: Callable[[Uploader], bool],
+    has_name: Callable[[Uploader], bool],
 ) -> dict[str, Uploader | None]:
-    """The uploader of each file of one import. A name that only resembles a platform's needs some support.
-
-    `on_roster` says whether the class has that account or, if its second argument is true, someone of that name.
-    """
+    """The uploader of each file of one import. A name that only resembles a platform's needs some support."""
 
     def confirmed(reading: _Reading) -> bool:
-        return on_roster(reading.uploader, reading.well_formed)
+        return has_account(reading.uploader) or (reading.well_formed and has_name(reading.uploader))
 
     outermost = [next(filter(None, _readings(origin)), []) for origin in origins]
     platforms = {next((r.uploader.platform for r in readings if confirmed(r)), None) for readings in outermost}

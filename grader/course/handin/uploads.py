@@ -21,6 +21,7 @@ _UTF8_NAMES = 0x800
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError, OSError, ValueError)
 _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # others cannot be read in bounded steps
 _FIRST_REAL_YEAR = 2000  # an entry without a time is dated 1980
+_WRITING_SECONDS = 2
 _LONGEST_NAME = 1000
 
 
@@ -82,8 +83,12 @@ def _legible(name: str) -> str:
 
 
 def _unpacked_time(file: Path, name: str) -> datetime | None:
-    """Unpacking Moodle's archive mostly keeps its times. No other file's time on disk says anything."""
-    return datetime.fromtimestamp(int(file.stat().st_mtime)) if is_moodles(name) else None
+    """Unpacking Moodle's archive mostly keeps its times, which are then older than the files. No other's counts."""
+    if not is_moodles(name):
+        return None
+    stat = file.stat()
+    was_kept = abs(stat.st_ctime - stat.st_mtime) > _WRITING_SECONDS
+    return datetime.fromtimestamp(int(stat.st_mtime)) if was_kept else None
 
 
 def _files_in(folder: Path, own: Sequence[Path]) -> list[Path]:

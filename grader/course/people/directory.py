@@ -57,7 +57,9 @@ class Directory:
         return self.by_student.get(text) or (found[0] if len(found) == 1 else None)
 
     def require(self, text: str) -> Sheet:
-        if sheet := self.find(text):
+        """By id, email or full name."""
+        named = self.named(str(text))
+        if sheet := self.find(str(text)) or (named[0] if len(named) == 1 else None):
             return sheet
         raise GraderError(say("course.unknown_student", student=excerpt(text)))
 

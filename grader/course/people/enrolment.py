@@ -104,12 +104,17 @@ def _section(person: Person, groups: bool) -> str | None:
     return person.section or (None if groups else person.group)
 
 
+def _unpadded(sheet: Sheet, role: str) -> str:
+    """As a spreadsheet would leave the id, which is no correction."""
+    return sheet.ids.get(role, "").lstrip("0")
+
+
 def _updated(sheet: Sheet, person: Person, groups: bool) -> Sheet:
     """What a roster leaves out stays as it was."""
     keeps_name = not person.name or is_other_layout(person.name, sheet.name)
     details = {
         "name": sheet.name if keeps_name else person.name,
-        "ids": sheet.ids | person.ids,
+        "ids": sheet.ids | {role: value for role, value in person.ids.items() if value != _unpadded(sheet, role)},
         "group": person.group if groups else None,
         "section": _section(person, groups) or sheet.section,
     }

@@ -34,6 +34,8 @@ def is_respelling(name: str, other: str) -> bool:
 def _alike(word: str, other: str) -> bool:
     if not (word + other).isalpha():  # Student 11 is not Student 12
         return False
+    if {word.removesuffix("o") + "a", other.removesuffix("o") + "a"} & {word, other}:  # Mario is not María
+        return False
     is_initial = min(len(word), len(other)) == 1 and word[0] == other[0]
     return is_initial or SequenceMatcher(None, word, other).ratio() >= _ALIKE
 

@@ -10,7 +10,7 @@ from grader.course.assignment.plan import Exercise, Plan
 from grader.course.handin.attempts import Attempt
 from grader.course.results import holds
 from grader.course.results.case import Case
-from grader.course.results.decisions import ABSENCES, TOTAL
+from grader.course.results.decisions import ABSENCES, TOTAL, Decision
 from grader.course.results.holds import Hold
 from grader.course.results.lateness import Lateness
 from grader.course.results.records import ExerciseResult, Result, Status
@@ -88,11 +88,15 @@ class Assessment:
         earned = self.earned
         return None if earned is None else rounded(earned * (1 - self.share_lost), 2)
 
+    @property
+    def stale(self) -> list[Decision]:
+        return self.case.stale(self.attempt)
+
     @cached_property
     def holds(self) -> list[Hold]:
         case = self.case
-        if case.stale:
-            return [holds.stale(case)]
+        if self.attempt and (stale := self.stale):
+            return [holds.stale(case, self.attempt, stale)]
         if case.decided(*ABSENCES):
             return []
         if self.earned is None:
@@ -150,6 +154,7 @@ class Assessment:
             file=file.main.stored.file if file else None,
             handed_in=self.lateness.time,
             days_late=self.lateness.days,
+            days_late_known=self.lateness.settled,
             late_penalty=0 if net is None else to_json((self.earned or ZERO) - net),
             reasons=[concern.message for concern in concerns],
             concerns=concerns,

@@ -1,7 +1,7 @@
 """Everything that one student's result depends on, and what follows from it before any marking."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
@@ -21,6 +21,7 @@ class Ruling:
 
     decision: Decision
     binding: Binding
+    row: int = field(default=0, compare=False)
 
     @property
     def files(self) -> list[str]:
@@ -51,12 +52,15 @@ class Case:
     @cached_property
     def chosen(self) -> Handed | None:
         """The file that the instructor picked, unless an attempt has come since."""
-        for ruling in reversed(self.of_kind("accept")):
-            if ruling.decision.file and self.attempts and self.attempts[-1].is_among(ruling.files):
-                files = (file for attempt in reversed(self.attempts) for file in (*attempt.files, *attempt.extras))
-                named = (f for f in files if any(each.stored.name in ruling.binding.named for each in f.seen))
-                return next(named, None)
-        return None
+        picks = [ruling for ruling in self.of_kind("accept") if ruling.binding.named]
+        if not picks or not self.attempts:
+            return None
+        pick = max(picks, key=lambda ruling: ruling.row)
+        files = (file for attempt in reversed(self.attempts) for file in (*attempt.files, *attempt.extras))
+        file = next((f for f in files if any(each.stored.name in pick.binding.named for each in f.seen)), None)
+        last = self.attempts[-1]
+        was_known = file in last.files or any(each.first.number < (pick.binding.seen or 0) for each in last.work)
+        return file if file and was_known and last.is_among([*pick.files, file.content]) else None
 
     @cached_property
     def contenders(self) -> list[Attempt]:
@@ -69,11 +73,12 @@ class Case:
     def doubted(self) -> list[Handed]:
         return [file for attempt in self.contenders for file in attempt.readable if file.attribution.doubt]
 
-    @cached_property
-    def stale(self) -> list[Decision]:
-        """The decisions that were made before the present work arrived, and have not been kept since."""
+    def stale(self, counted: Attempt | None) -> list[Decision]:
+        """The decisions that were made on other work than the present, and have not been kept since."""
 
         def covers(ruling: Ruling) -> bool:
+            if counted and ruling.binding.counted and not counted.is_among(ruling.binding.counted):
+                return False
             return all(attempt.is_among(ruling.files) for attempt in self.contenders)
 
         if any(map(covers, self.of_kind("keep"))):
@@ -117,8 +122,7 @@ class Case:
     def _may_add_to(self, file: Handed, earlier: Handed) -> bool:
         if was_chosen_over(file, earlier):
             return False
-        same_name = file.main.stored.origin == earlier.main.stored.origin
-        overwrote = same_name or (file.uploader is not None and file.main.account == earlier.main.account)
+        overwrote = file.own_name == earlier.own_name
         answers_only_the_rest = not overwrote and not self.answered(file) & self.answered(earlier)
         after_a_reissue = file.attribution.answered != earlier.attribution.answered
         from_a_teammate = bool(self.sheet.group) and file.main.account != earlier.main.account

@@ -35,15 +35,16 @@ def _from_withdrawn(term: Term) -> Iterator[Hold]:
 
 def _idle_rows(term: Term) -> Iterator[Message]:
     for entry, binding in term.bound:
-        if cause := why_idle(entry, binding) or _why_in_doubt(term, entry, binding):
+        idle = why_idle(entry, binding)
+        if cause := say("decisions.delete_idle", cause=idle) if idle else _why_in_doubt(term, entry, binding):
             yield say("input.at", place=say("course.row_n", n=entry.row), what=cause)
 
 
 def why_idle(entry: Entry, binding: Binding) -> Message | None:
     decision = entry.decision
-    if decision.file is not None and not binding.named and not binding.imports:
+    if decision.file is not None and not (binding.named or binding.imports):
         return say("decisions.names_no_file", file=decision.file)
-    if decision.kind in ON_A_HOLD and not (binding.files or binding.alone):
+    if decision.kind in ON_A_HOLD and binding.is_idle:
         return say("decisions.nothing_held", word=say(f"decisions.word_{decision.kind}"), student=decision.student)
     return None
 

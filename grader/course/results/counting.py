@@ -9,7 +9,7 @@ from grader.course.handin.handed import Handed
 from grader.course.results import holds
 from grader.course.results.assessment import Assessment
 from grader.course.results.case import Case
-from grader.course.results.lateness import Lateness, lateness_of
+from grader.course.results.lateness import Lateness, lateness_of, was_earlier_by_worksheet
 from grader.course.results.script import Script, mark_script
 
 _MOST_COMPARED = 20  # files that nothing orders; more are held without being marked
@@ -45,6 +45,8 @@ def assess_attempt(case: Case, attempt: Attempt) -> Assessment:
         notes.insert(0, say("course.earlier_sheet", code=first.attribution.answered))
     unused = [file for file in (*attempt.files, *attempt.extras) if not file.readable]
     notes += [say("course.ignored_file", what=file.trouble) for file in unused[:_MOST_NOTED]]
+    if was_earlier_by_worksheet(case, held.lateness):
+        notes.append(say("attempts.earlier_by_worksheet", time=max(case.modified)))
     return replace(held, script=script, notes=notes)
 
 
@@ -57,10 +59,12 @@ def _marked(case: Case, attempt: Attempt, file: Handed) -> Script:
 
 
 def _with_decided_lateness(case: Case, assessed: list[Assessment]) -> list[Assessment]:
-    """The instructor's count of days is for the attempts whose lateness is unknown, or else for the last."""
+    """The instructor's count of days is for the last attempt, and no earlier one can be later than that."""
     if decided := case.decided("late"):
-        for each in [each for each in assessed if not each.lateness.settled] or assessed[-1:]:
-            each.lateness = Lateness(decided.days or 0, "decision")
+        days = decided.days or 0
+        for each in assessed:
+            if each is assessed[-1] or not each.lateness.settled or each.lateness.days > days:
+                each.lateness = Lateness(days, "decision")
     return assessed
 
 

@@ -2,9 +2,12 @@
 
 from datetime import datetime
 from decimal import Decimal
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
 
 from grader.core.messages import Voice
+from grader.core.times import parse_time
 from grader.course.record import Record
 from grader.tabular.tables import as_text
 
@@ -22,7 +25,7 @@ class Decision(Record):
     exercise: str | None = None  # for `marks`: an exercise's id, or "total"
     marks: Decimal | None = None
     out_of: Decimal | None = None  # what `marks` are out of; the present maximum unless given
-    due: datetime | None = None
+    due: Annotated[datetime, BeforeValidator(parse_time)] | None = None  # a date alone is the end of that day
     days: int | None = None  # for `late`
     name: str | None = None  # for `name`, on an anonymous version
     file: str | None = None  # for `ignore`, and for `accept` where it picks one
@@ -30,12 +33,14 @@ class Decision(Record):
 
     def cells(self, voice: Voice) -> list[str]:
         """In the order of `COLUMNS`."""
-        word = voice.say(f"decisions.word_{self.kind}")
+        word = "" if self.kind == "marks" else voice.say(f"decisions.word_{self.kind}")
         student = f"'{self.student}" if self.student.startswith("#") else self.student  # not a comment
         match self.kind:
             case "marks":
                 numbers = [f"{number:f}" for number in (self.marks, self.out_of) if number is not None]
                 marks = "/".join(numbers)
+                if marks.isdecimal() and self.reason.isdecimal():  # or it would look like a split decimal
+                    marks += ".0"
                 cells = [student, self.exercise or "", marks.replace(".", ",") if voice.language == "es" else marks]
             case "due":
                 cells = [student, word, self.due.isoformat() if self.due else ""]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grader.core.messages import Joined, Message, Voice, say
+from grader.course.handin.attempts import Attempt
 from grader.course.handin.handed import Handed
 from grader.course.results.case import Case
 from grader.course.results.decisions import Decision
@@ -68,12 +69,16 @@ def doubted(case: Case, file: Handed) -> Hold:
 
 def _pick(case: Case, file: Handed) -> tuple[Decision, Message]:
     decision = Decision(kind="accept", student=case.sheet.student, file=file.reference)
-    return decision, say("decisions.does_pick", file=file.main.stored.origin)
+    if file.main.uploaded:
+        return decision, say("decisions.does_pick", file=say("attempts.uploaded", time=file.main.uploaded))
+    source = file.first.archive or say("attempts.import_n", n=file.first.run)
+    return decision, say("decisions.does_pick", file=say("attempts.imported", file=file.own_name, source=source))
 
 
 def unordered(case: Case, files: Sequence[Handed]) -> Hold:
     choices = [_pick(case, file) for file in files[:_MOST_NAMED]]
-    return Hold("unordered", say("course.several_files", files=_names(files)), files, choices)
+    advice = say("attempts.import_again") if any(file.is_undated_from_format_1 for file in files) else None
+    return Hold("unordered", say("course.several_files", files=_names(files)), files, choices, advice)
 
 
 def superseded(case: Case, file: Handed) -> Hold:
@@ -92,12 +97,13 @@ def partial(case: Case) -> Hold:
     return Hold("partial", last.about(cause), [last, *earlier], choices)
 
 
-def stale(case: Case) -> Hold:
-    voice, files = case.plan.voice, case.contenders[-1].work
-    rows = [as_row(each.model_copy(update={"out_of": None}), voice, case.separator) for each in case.stale]
+def stale(case: Case, counted: Attempt, decisions: list[Decision]) -> Hold:
+    voice = case.plan.voice
+    files = list(dict.fromkeys([*case.contenders[-1].work, *counted.work]))
+    rows = [as_row(each.model_copy(update={"out_of": None}), voice, case.separator) for each in decisions]
     cause = say("attempts.stale", rows=Joined("; ", rows), files=_names(files))
     keep = Decision(kind="keep", student=case.sheet.student), say("decisions.does_keep")
-    return Hold("stale", cause, files, [keep], say("decisions.or_drop"), case.stale)
+    return Hold("stale", cause, files, [keep], say("decisions.or_drop"), decisions)
 
 
 def late(case: Case, file: Handed, cause: Message, days: int) -> Hold:

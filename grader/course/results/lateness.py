@@ -38,19 +38,27 @@ def deadline_of(case: Case) -> datetime | None:
 def lateness_of(case: Case, attempt: Attempt) -> Lateness:
     """A loose file has no time of its own, but it is at least as late as what the platform had before it."""
     position = next(n for n, each in enumerate(case.attempts) if attempt.files[0] in (*each.files, *each.extras))
-    for number in range(position, -1, -1):
-        files = attempt.work if number == position else case.attempts[number].work
-        before = case.attempts[:number]
-        if found := [_of_upload(case, file, before) for file in files if file.uploader]:
-            least = min(found, key=lambda each: (each.days, not each.settled))
-            if number == position:
-                return _checked(case, attempt, least)
-            if least.days or not least.settled:
-                return replace(least, time=None)
-            break
+    if own := _by_platform(case, attempt, case.attempts[:position]):
+        return _checked(case, attempt, own)
+    earlier = (_by_platform(case, case.attempts[n], case.attempts[:n]) for n in reversed(range(position)))
+    previous = next(filter(None, earlier), None)
+    if previous and (previous.days or not previous.settled):
+        return replace(previous, time=None)
     deadline = deadline_of(case)
     came_in_time = deadline and any(file.first.time <= deadline for file in attempt.work)
     return Lateness(evidence="download" if came_in_time else None)
+
+
+def _by_platform(case: Case, attempt: Attempt, before: Sequence[Attempt]) -> Lateness | None:
+    """Of several uploads of the same work, the earliest counts."""
+    found = [_of_upload(case, file, before) for file in attempt.work if file.uploader]
+    return min(found, key=lambda each: (each.days, not each.settled), default=None)
+
+
+def was_earlier_by_worksheet(case: Case, found: Lateness) -> bool:
+    """Mostly the worksheet is older than the archive. But an archive that was packed again has lost its times."""
+    has_both = bool(case.modified) and found.evidence == "platform" and len(case.attempts) == 1
+    return has_both and _days(case, _zoned(case, max(case.modified))) < found.days
 
 
 def _days(case: Case, time: datetime) -> int:

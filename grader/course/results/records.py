@@ -83,7 +83,8 @@ class Result(Record):
     attempt: int | None = Field(description="The one that was marked, counting from 1.")
     file: str | None = Field(description="The marked file, in instructor/submissions.")
     handed_in: datetime | None = Field(description="Where the platform tells.")
-    days_late: int = Field(description="Started days. Where only a lower bound is known, a note says so.")
+    days_late: int = Field(description="Started days.")
+    days_late_known: bool = Field(description="False where `days_late` is only the least that it can be.")
     late_penalty: Number = Field(description="The marks that lateness cost.")
     reasons: list[str] = Field(description="Why it needs review: the messages of `concerns`.")
     concerns: list[Concern]

@@ -16,7 +16,7 @@ _MOST_LISTED = 30
 
 
 def remarks_on(term: Term, results: Sequence[Result]) -> list[Message]:
-    return [*_on_times(term, results), *list(_rescaled(term))[:_MOST_LISTED]]
+    return [*_on_times(term, results), *_on_order(term), *_on_groups(term), *list(_rescaled(term))[:_MOST_LISTED]]
 
 
 def _on_times(term: Term, results: Sequence[Result]) -> Iterator[Message]:
@@ -37,6 +37,26 @@ def _on_times(term: Term, results: Sequence[Result]) -> Iterator[Message]:
         yield say("attempts.timeless", count=len(timeless), row=row)
 
 
+def _on_order(term: Term) -> Iterator[Message]:
+    histories = [attempts for attempts in term.inbox.attempts.values() if len(attempts) > 1]
+    count = sum(any(file.is_undated_from_format_1 for each in attempts for file in each.work) for attempts in histories)
+    if count:
+        yield say("attempts.undated", count=count, advice=say("attempts.import_again"))
+
+
+def _on_groups(term: Term) -> Iterator[Message]:
+    cases = [term.case(sheet) for sheet in term.manifest.enrolled if sheet.group]
+    rows = {
+        ruling.row
+        for case in cases
+        for ruling in case.of_kind("marks")
+        if ruling.decision.student not in (case.sheet.student, case.sheet.group)
+        and ruling.decision in case.overrides.values()
+    }
+    if rows:
+        yield say("attempts.for_the_group", rows=sorted(rows)[:_MOST_LISTED])
+
+
 def _rescaled(term: Term) -> Iterator[Message]:
     maxima = {exercise.id: exercise.marks for exercise in term.plan.exercises} | {TOTAL: term.plan.maximum}
     for decision in (entry.decision for entry in term.overrides.entries if entry.decision.kind == "marks"):
@@ -54,7 +74,9 @@ def passed_over(term: Term, names: Collection[str]) -> Iterator[Hold]:
     def is_named(file: Handed) -> bool:
         return any(each.stored.name in names for each in file.seen)
 
-    for code, attempts in term.inbox.attempts.items() if term.plan.attempts == "last" else ():
+    if term.plan.attempts == "best":
+        return
+    for code, attempts in term.inbox.attempts.items():
         if len(attempts) < 2 or any(map(is_named, attempts[-1].files)):
             continue
         case = term.case(term.authors.directory.teams[code][0])

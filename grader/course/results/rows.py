@@ -16,7 +16,7 @@ from grader.course.handin.log import Binding
 from grader.course.issuing.codes import tidy_code
 from grader.course.manifest import Manifest, Sheet
 from grader.course.people.directory import Directory
-from grader.course.results.decisions import ABSENCES, TOTAL, Decision, Kind
+from grader.course.results.decisions import ABSENCES, ON_A_HOLD, TOTAL, Decision, Kind
 from grader.tabular.tables import squashed
 
 
@@ -53,8 +53,8 @@ class Entry:
     def slot(self) -> tuple[str, ...]:
         """A new decision replaces the one that has its slot."""
         decision = self.decision
-        if decision.kind in ("accept", "combine", "keep", "ignore"):
-            return (self.key,)
+        if decision.kind in (*ON_A_HOLD, "ignore"):
+            return (decision.student, decision.kind, decision.file or "")
         return (decision.student, "absence" if decision.kind in ABSENCES else decision.kind, decision.exercise or "")
 
 
@@ -82,7 +82,8 @@ class RowReader:
             file = student if self.exercise(exercise) or not exercise else exercise
             return Entry(Decision(kind="ignore", file=file, reason=reason), (), f"ignore|{file}")
         name, sheets = self.whom(student)
-        students, first = tuple(sheet.student for sheet in sheets), sheets[0].student
+        students = tuple(sheet.student for sheet in sheets)
+        first = students[0]
         if subject and not (self.exercise(exercise) and _is_number(marks)):
             decision = self._about(subject, name, marks, reason)
             return Entry(decision, students, f"{subject}|{first}|{decision.days}")
@@ -93,7 +94,7 @@ class RowReader:
         if verdict:
             file = exercise if verdict == "accept" and not self.exercise(exercise) else ""
             decision = Decision(kind=verdict, student=name, file=file or None, reason=reason)
-            return Entry(decision, students, f"{verdict}|{first}|{file}|{reason}")
+            return Entry(decision, students, f"{verdict}|{first}|{file}")
         return self._marks(name, students, exercise, marks, reason)
 
     def whom(self, text: str) -> tuple[str, list[Sheet]]:
@@ -132,12 +133,14 @@ class RowReader:
         known = self.exercise(exercise)
         if known is None:
             raise not_allowed("exercise", exercise, [*self.maxima, "due", "late"])
-        if not re.search("[0-9]", marks):
+        if not re.search("[0-9]", marks) or marks.startswith("+"):  # "+1" may mean one more
             raise not_allowed("marks", marks, say("decisions.allowed_marks"))
         value, *out_of = (+parse_number(number) for number in marks.split("/", 1))
         key = "|".join(["marks", students[0], known, *(f"{number.normalize():f}" for number in (value, *out_of))])
         scale = self.bindings.get(key, Binding()).scale or self.maxima[known]
-        if not 0 <= value <= scale or out_of not in ([], [scale]):
+        if out_of not in ([], [scale]):
+            raise Unreadable(say("decisions.other_maximum", found=out_of[0], exercise=known, max=scale))
+        if not 0 <= value <= scale:
             raise not_allowed("marks", marks, say("course.range", limit=scale))
         decision = Decision(kind="marks", student=name, exercise=known, marks=value, out_of=scale, reason=reason)
         return Entry(decision, students, key)

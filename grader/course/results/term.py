@@ -81,12 +81,12 @@ class Term:
         """A group has one mark. A member's own row prevails, then the group's, and then a teammate's."""
         own, shared, teammates = [], [], []
         for entry, binding in self._by_team.get(sheet.sheet, []):
-            ruling = Ruling(entry.decision, binding)
+            ruling = Ruling(entry.decision, binding, entry.row)
             if entry.decision.student == sheet.student:
                 own.append(ruling)
             elif sheet.student in entry.students:
                 shared.append(ruling)
-            elif entry.decision.kind not in ABSENCES:
+            elif entry.decision.kind not in ABSENCES and (binding.sheet or sheet.sheet) in sheet.codes:
                 teammates.append(ruling)
         return own + shared + teammates
 
@@ -94,8 +94,12 @@ class Term:
     def _by_team(self) -> dict[str, list[tuple[Entry, Binding]]]:
         found = defaultdict(list)
         for entry, binding in self.bound:
-            if entry.students:
-                found[self.sheet(entry.students[0]).sheet].append((entry, binding))
+            if not entry.students:
+                continue
+            now = self.sheet(entry.students[0])
+            then = self.authors.by_code.get(binding.sheet or "", now)  # another, if they have changed group
+            for code in {now.sheet, then.sheet}:
+                found[code].append((entry, binding))
         return found
 
     @cached_property

@@ -23,6 +23,7 @@ _TOTAL_HEADS = ("total", "nota", "notafinal", "notatotal", "grade", "mark", "mar
 _STATUS_HEADS = ("status", "estado")
 _OTHER_HEADS = {"max", "dayslate", "attempts", *" ".join(HEADINGS.values()).split(), *_STUDENT_HEADS}
 _WORTH = re.compile(r"\s*(\(.*\)|\[.*\]|/\s*[0-9.,]+)$")  # as in "q1 (2.5)"
+_STATED_WORTH = re.compile(r"[(\[/][^0-9]*([0-9]+(?:[.,][0-9]+)?)[^0-9%]*$")
 _EMPTY = ("", "-", "–", "—")
 
 
@@ -49,8 +50,12 @@ def wide_header(row: Row, reader: RowReader) -> WideHeader | None:
         return next((n for n in free if n not in exercises and n not in taken), None)
 
     student = column([*_STUDENT_HEADS, *_NAME_HEADS, *HEADINGS["group"].split()])
+    if len(set(exercises.values())) < len(exercises):
+        raise Unreadable(say("decisions.column_twice", row=row.number))
     terms = {n: head for n, head in enumerate(heads) if SUBJECTS.get(head) in ("due", "late") and n not in exercises}
-    name, reason, status = column(_NAME_HEADS, student), column(REASON_HEADS), column(_STATUS_HEADS)
+    name = column(_NAME_HEADS, student)
+    reason = column(REASON_HEADS)
+    status = column(_STATUS_HEADS)
     whole = column(_TOTAL_HEADS)
     if student is None or not (exercises or terms or whole is not None):
         return None
@@ -71,52 +76,61 @@ def _exercise(heading: str, reader: RowReader) -> str | None:
 
 def read_wide(header: WideHeader, row: Row, reader: RowReader, warnings: list[Message]) -> list[Entry]:
     _check_width(header, row)
-    filled = {n: row[n] for n in range(len(row.raw)) if row[n] not in _EMPTY}
     for n in header.unknown:
-        if n and n in filled and looks_like_a_decision(filled[n]):
+        if n and looks_like_a_decision(row[n]):  # a first column may well number the rows
             heading = header.row[n] or n + 1
             warnings.append(say("decisions.unknown_column", heading=heading, exercises=list(reader.maxima)))
-
-    columns = header.exercises | header.terms
-    if header.total is not None:
-        columns[header.total] = TOTAL
-    if header.status is not None and VERDICTS.get(squashed(row[header.status])) in ABSENCES:
-        columns[header.status] = TOTAL
-    if header.name is not None and reader.manifest.anonymous:
-        columns[header.name] = "name"
-    cells = {n: subject for n, subject in columns.items() if n in filled}
-    if not cells:
+    subjects = _subjects(header, row, reader)
+    if not subjects:
         return []
     _check_name(header, row, reader)
 
-    has_total = header.total in cells and squashed(row[header.total]) not in VERDICTS
-
-    def read(n: int, subject: str) -> Entry:
-        is_absence = subject != "name" and VERDICTS.get(squashed(filled[n])) in ABSENCES
-        with about(header.row[n]):
-            entry = reader.read(row[header.student], "" if is_absence else subject, filled[n], row[header.reason])
-        sums = [header.total] if has_total and subject not in ("name", *header.terms.values()) else []
-        return replace(entry, row=row.number, cells=(n, *filter(None, sums)))
-
-    entries = [read(n, subject) for n, subject in cells.items() if not (has_total and n == header.total)]
-    absences = {entry.decision.kind for entry in entries} & set(ABSENCES)
-    parts = [entry.decision for entry in entries if entry.decision.kind == "marks"]
-    if len(absences) + bool(parts) > 1:
+    total_column = next((n for n, subject in subjects.items() if subject == TOTAL), None)
+    entries = [_cell(header, row, n, subject, reader) for n, subject in subjects.items() if n != total_column]
+    absences = [entry for entry in entries if entry.decision.kind in ABSENCES]
+    parts = [entry for entry in entries if entry.decision.kind == "marks"]
+    terms = [entry for entry in entries if entry not in (*absences, *parts)]
+    if len({entry.decision.kind for entry in (*absences, *parts)}) > 1:
         raise Unreadable(say("decisions.absent_with_marks"))
+    sums = () if total_column is None else (total_column,)
     if absences:  # "NP" in every column is one decision
-        repeats = [entry for entry in entries if entry.decision.kind in ABSENCES]
-        once = replace(repeats[0], cells=tuple(n for entry in repeats for n in entry.cells))
-        return [once, *(entry for entry in entries if entry not in repeats)]
-    if header.total is None or not has_total:
+        return [replace(absences[0], cells=(*(entry.cells[0] for entry in absences), *sums)), *terms]
+    if total_column is None:
         return entries
     if parts:
-        _check_sum(row[header.total], parts, reader.plan)
-        return entries
-    whole = read(header.total, TOTAL)
+        if "latepenalty" not in map(squashed, header.row.cells):  # as in our own gradebook, whose totals are net
+            _check_sum(row[total_column], [entry.decision for entry in parts], reader.plan)
+        return [*(replace(entry, cells=entry.cells + sums) for entry in parts), *terms]
+    whole = _cell(header, row, total_column, TOTAL, reader)
     if header.exercises and not whole.decision.marks:  # as a formula gives for an empty row
         warnings.append(say("decisions.empty_sum", row=row.number))
-        return entries
-    return [*entries, whole]
+        return terms
+    return [whole, *terms]
+
+
+def _subjects(header: WideHeader, row: Row, reader: RowReader) -> dict[int, str]:
+    """What each filled cell is about, as the exercise column of a long row would say it. An absence has nothing."""
+    columns = header.exercises | ({} if header.total is None else {header.total: TOTAL})
+    absences = {
+        n: "" for n in (*columns, header.status) if n is not None and VERDICTS.get(squashed(row[n])) in ABSENCES
+    }
+    columns |= absences | header.terms
+    if header.name is not None and reader.manifest.anonymous:
+        columns[header.name] = "name"
+    return {n: subject for n, subject in columns.items() if row[n] not in _EMPTY}
+
+
+def _cell(header: WideHeader, row: Row, column: int, subject: str, reader: RowReader) -> Entry:
+    value = _out_of(row[column], header.row[column]) if reader.exercise(subject) else row[column]
+    with about(header.row[column]):
+        entry = reader.read(row[header.student], subject, value, row[header.reason])
+    return replace(entry, row=row.number, cells=(column,))
+
+
+def _out_of(cell: str, heading: str) -> str:
+    """Under "q1 (2)", a mark is out of 2, which must then be what the exercise is worth."""
+    worth = _STATED_WORTH.search(heading)
+    return f"{cell}/{worth[1]}" if worth and "/" not in cell else cell
 
 
 def _check_width(header: WideHeader, row: Row) -> None:
@@ -128,7 +142,8 @@ def _check_width(header: WideHeader, row: Row) -> None:
 
 def _check_name(header: WideHeader, row: Row, reader: RowReader) -> None:
     """Sorting one column of a spreadsheet without the others gives everyone someone else's marks."""
-    name, (_, sheets) = row[header.name], reader.whom(row[header.student])
+    name = row[header.name]
+    _, sheets = reader.whom(row[header.student])
     if len(sheets) > 1 or not name or plain(name) == plain(sheets[0].name):
         return
     if reader.directory.named(name) or not could_be_one_person(name, sheets[0].name):
