@@ -238,7 +238,7 @@ def test_a_whole_archive_can_be_ignored():
 @pytest.mark.parametrize(
     "content",
     [
-        "student,q1,q2\n001,2.5,6\n002,absent,\n003,,exempt",
+        "student,q1,q2\n001,2.5,6\n002,absent,\n003,,exempt\nMean,2.5,6",
         "Notas del examen;;\r\n\r\nDNI;Nombre;Q1 (4);Q2 /6;Total\r\n"
         "1;Sample Ána;2,5;6;8,5\r\n2;Sample Bo;NP;NP;0\r\n3;Sample Cy;;;exento".encode("cp1252"),
         "email\tCentroids and SSE\tq2\tcomments\nana@example.edu\t2.5\t6/6\tgood\n"

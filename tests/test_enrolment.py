@@ -24,6 +24,7 @@ def printed(course):
         (NUMBERED, NUMBERED.replace("Luis", "Marta")),
         ("id,name\n1,Mario Sample\n2,Eva Sample", "id,name\n1,María Sample\n2,Mario Sample\n3,Eva Sample"),
         ("id,name\n1,María Sample", "id,name\n1,Mario Sample"),
+        ("id,name\n1,John Sample", "id,name\n1,Jon Sample\n2,John Sample"),
         ("id,name\n1,Student 11", "id,name\n1,Student 12"),
         (CLASS, "id,name,email\n001,Sample Zed,zed@example.edu"),
         (CLASS, "id,email\n001,zed@example.edu"),

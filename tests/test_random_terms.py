@@ -1,17 +1,14 @@
 """Random terms, played against a model of what a careful teacher who saw everything would give."""
 
 import json
-import shutil
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from math import ceil
 from pathlib import Path
+from random import Random
 
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+import pytest
 
 from grader import api
 from tests.helpers import write
@@ -22,7 +19,8 @@ START, DUE = datetime(2026, 3, 1), datetime(2026, 3, 3)
 NAMES = ["Ana Sample", "Bo Sample", "Ana Sample", "शर्मा राम", "Cy O'Sample"]  # two are namesakes
 WORTH = {"q1": 1, "q2": 2, "q3": 4}
 EXERCISES = "".join(f'[[exercise]]\nkind = "centroid"\nk = 1\nask = ["sse"]\nmarks = {n}\n' for n in WORTH.values())
-STOPS = st.sampled_from([None, None, None, 1, 2, 3, 4, 6])
+PLATFORMS = ["moodle", "moodle flat", "moodle text", "canvas", "blackboard", "loose"]
+ACCIDENTS = [None] * 5 + ["broken", "classmate's", "the first again", "the first again"]
 
 
 @dataclass(eq=False)
@@ -66,23 +64,15 @@ class Learner:
         return len(works) > 1 and (bool(self.decided) or any(work.earns is None for work in works))
 
 
-class Term(RuleBasedStateMachine):
-    @initialize(
-        platform=st.sampled_from(["moodle", "moodle flat", "moodle text", "canvas", "blackboard", "loose"]),
-        counts=st.sampled_from(["last", "last", "best"]),
-    )
-    def start(self, platform, counts):
-        self.home = Path(tempfile.mkdtemp(dir="."))
+class Term:
+    def __init__(self, platform, counts):
+        self.home = Path("term")
         self.platform, self.rule, self.clock, self.downloads = platform, counts, START, []
         self.penalty = 0.1 if platform in ("moodle", "moodle flat", "blackboard") else 0
         rules = f'seed = 3\ndue = {DUE.isoformat()}+01:00\nlate_penalty = {self.penalty}\nattempts = "{counts}"\n'
         write(self.home / "hw.toml", rules + EXERCISES)
         self.course, self.learners = api.Course(self.home / "out", jobs=1), [Learner(), Learner()]
         self.issue()
-
-    def teardown(self):
-        with suppress(AttributeError):
-            shutil.rmtree(self.home)
 
     def run(self, command, stop):
         """An interrupted command is run again, as its message asks."""
@@ -103,19 +93,11 @@ class Term(RuleBasedStateMachine):
     def pick(self, number):
         return number % len(self.learners), self.learners[number % len(self.learners)]
 
-    @precondition(lambda self: len(self.learners) < len(NAMES))
-    @rule(stop=STOPS)
     def enrol(self, stop):
-        self.learners.append(Learner())
+        if len(self.learners) < len(NAMES):
+            self.learners.append(Learner())
         self.issue(stop)
 
-    @rule(
-        who=st.integers(0, 4),
-        right=st.sets(st.sampled_from(list(WORTH))),
-        hours=st.integers(1, 30),
-        accident=st.sampled_from([None] * 6 + ["broken", "classmate's", "the first again"]),
-        at_once=st.booleans(),
-    )
     def upload(self, who, right, hours, accident, at_once):
         n, learner = self.pick(who)
         self.clock += timedelta(hours=hours)
@@ -124,10 +106,9 @@ class Term(RuleBasedStateMachine):
             return
         key = self.key((n + 1) % len(self.learners) if accident == "classmate's" else n)
         answers = {name: key["answers"][name] if name in right else {"sse": -self.clock.timestamp()} for name in WORTH}
+        saved = {"saved": f"{self.clock}Z"} if self.platform == "loose" else {}
         answers["q1"] = answers["q1"] | {"note": str(self.clock)}
-        content = json.dumps(
-            {"sheet": key["sheet"], "student": f"00{n}", "saved": f"{self.clock}Z", "answers": answers}
-        )
+        content = json.dumps({"sheet": key["sheet"], "student": f"00{n}", "answers": answers} | saved)
         earns = None if accident else sum(WORTH[name] for name in right)
         learner.works.append(Work(self.clock, earns, content[:-9] if accident == "broken" else content, learner.sheet))
         if at_once:
@@ -157,20 +138,20 @@ class Term(RuleBasedStateMachine):
             "loose": (f"{n}/answers_20260301_0930_v{hour}.json", work.content, self.clock),
         }[self.platform]
 
-    @precondition(lambda self: any(learner.works for learner in self.learners))
-    @rule(now=st.booleans(), stop=STOPS)
     def download(self, now, stop):
         self.clock += timedelta(minutes=1)
         first = 0 if self.platform == "blackboard" else -1
         works = [(n, work) for n, learner in enumerate(self.learners) for work in learner.works[first:]]
+        if not works:
+            return
         path = write(self.home / f"{len(self.downloads)}.zip", packed([self.entries(*each) for each in works]))
         self.downloads.append((path, works))
         if now:
             self.import_one(len(self.downloads) - 1, stop)
 
-    @precondition(lambda self: self.downloads)
-    @rule(which=st.integers(0, 20), stop=STOPS)
     def import_one(self, which, stop):
+        if not self.downloads:
+            return
         path, works = self.downloads[which % len(self.downloads)]
         self.run(lambda: self.course.import_files(path), stop)
         for n, work in works:
@@ -178,7 +159,6 @@ class Term(RuleBasedStateMachine):
                 work.earns = None  # its sheet was withdrawn before anyone saw it
             work.imported = True
 
-    @rule(who=st.integers(0, 4), outcome=st.sampled_from([0.5, 6.5, "absent", "exempt"]), stop=STOPS)
     def decide(self, who, outcome, stop):
         n, learner = self.pick(who)
         self.drop(who)
@@ -188,7 +168,6 @@ class Term(RuleBasedStateMachine):
         self.run(lambda: self.course.decide(api.Decision(student=f"00{n}", **terms)), stop)
         learner.decided = outcome, {work.content for work in learner.contenders(self.rule)}
 
-    @rule(who=st.integers(0, 4), which=st.integers(0, 20), stop=STOPS)
     def write_a_row_and_import(self, who, which, stop):
         """The row is first read by the command that may also bring newer work."""
         n, learner = self.pick(who)
@@ -200,7 +179,6 @@ class Term(RuleBasedStateMachine):
         learner.decided = 1.5, {work.content for work in learner.contenders(self.rule)}
         self.import_one(which, stop)
 
-    @rule(stop=STOPS)
     def ignore_a_held_file(self, stop):
         for concern in self.course.attention():
             if concern.kind in ("unreadable", "author") and self.rule == "last":
@@ -210,13 +188,11 @@ class Term(RuleBasedStateMachine):
                 learner.works = [work for work in learner.works if work.content != held.content]
                 return
 
-    @rule(who=st.integers(0, 4))
     def drop(self, who):
         n, learner = self.pick(who)
         self.course.undo(*(each for each in self.course.decisions() if each.student == f"00{n}" and each.kind != "due"))
         learner.decided = None
 
-    @rule(stop=STOPS)
     def keep(self, stop):
         for concern in self.course.attention():
             if concern.kind == "stale":
@@ -225,19 +201,16 @@ class Term(RuleBasedStateMachine):
                 learner = self.learners[int(concern.student)]
                 learner.decided = learner.decided[0], {work.content for work in learner.contenders(self.rule)}
 
-    @rule(who=st.integers(0, 4), days=st.integers(1, 4))
     def extend(self, who, days):
         n, learner = self.pick(who)
         learner.due = DUE + timedelta(days=days)
         self.course.decide(api.Decision(kind="due", student=f"00{n}", due=learner.due))
 
-    @rule(who=st.integers(0, 4), stop=STOPS)
     def reissue(self, who, stop):
         n, learner = self.pick(who)
         self.issue(stop, reissue_students=[f"00{n}"])
         learner.sheet += 1
 
-    @invariant()
     def nobody_has_a_wrong_mark_and_nobody_is_held_for_nothing(self):
         for result in api.Course(self.home / "out", jobs=1).results():
             learner = self.learners[int(result.student)]
@@ -248,5 +221,31 @@ class Term(RuleBasedStateMachine):
                 assert (result.status if result.total is None else result.total) == deserved
 
 
-TestRandomTerms = Term.TestCase
-TestRandomTerms.settings = settings(max_examples=40, stateful_step_count=30)
+def play(term, rng):
+    who, which, stop = rng.randrange(60), rng.randrange(60), rng.choice([None, None, None, 1, 2, 3, 4, 6])
+    right = {name for name in WORTH if rng.random() < 0.6}
+    moves = [
+        (10, lambda: term.upload(who, right, rng.randint(1, 20), rng.choice(ACCIDENTS), rng.random() < 0.3)),
+        (6, lambda: term.download(rng.random() < 0.5, stop)),
+        (6, lambda: term.import_one(which, stop)),
+        (2, lambda: term.write_a_row_and_import(who, -1, stop)),
+        (1, lambda: term.decide(who, rng.choice([0.5, 6.5, "absent", "exempt"]), stop)),
+        (3, lambda: term.drop(who)),
+        (1, lambda: term.keep(stop)),
+        (2, lambda: term.ignore_a_held_file(stop)),
+        (1, lambda: term.extend(who, rng.randint(1, 4))),
+        (1, lambda: term.enrol(stop)),
+        (1, lambda: term.reissue(who, stop)),
+    ]
+    weights, actions = zip(*moves)
+    rng.choices(actions, weights)[0]()
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_a_random_term(platform, seed):
+    term, rng = Term(platform, "best" if seed % 4 == 3 else "last"), Random(f"{platform} {seed}")
+    for _ in range(70):
+        play(term, rng)
+        term.nobody_has_a_wrong_mark_and_nobody_is_held_for_nothing()
+    assert sum(work.imported for learner in term.learners for work in learner.works) >= 3

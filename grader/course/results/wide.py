@@ -20,6 +20,7 @@ _STUDENT_HEADS = " ".join(
 ).split()
 _NAME_HEADS = [*HEADINGS["name"].split(), "nombre"]
 _TOTAL_HEADS = ("total", "nota", "notafinal", "notatotal", "grade", "mark", "marks", "calificacion", "puntos")
+_FOOTERS = ("total", "totales", "mean", "average", "media", "promedio")
 _STATUS_HEADS = ("status", "estado")
 _OTHER_HEADS = {"max", "dayslate", "attempts", *" ".join(HEADINGS.values()).split(), *_STUDENT_HEADS}
 _WORTH = re.compile(r"\s*(\(.*\)|\[.*\]|/\s*[0-9.,]+)$")  # as in "q1 (2.5)"
@@ -75,6 +76,8 @@ def _exercise(heading: str, reader: RowReader) -> str | None:
 
 
 def read_wide(header: WideHeader, row: Row, reader: RowReader, warnings: list[Message]) -> list[Entry]:
+    if squashed(row[header.student]) in _FOOTERS and not reader.directory.find(row[header.student]):
+        return []
     _check_width(header, row)
     for n in header.unknown:
         if n and looks_like_a_decision(row[n]):  # a first column may well number the rows
