@@ -39,6 +39,7 @@ class Learner:
     sheet: int = 0
     works: list[Work] = field(default_factory=list)
     decided: tuple | None = None  # a total or an absence, and the contents that the teacher had seen
+    kept: set = field(default_factory=set)  # the contents that it was last kept for
     due: datetime = DUE
 
     def contenders(self, rule):
@@ -49,7 +50,8 @@ class Learner:
         """None where no mark would be right without the teacher."""
         works = self.contenders(rule)
         if self.decided:
-            return self.decided[0] if {work.content for work in works} <= self.decided[1] else None
+            contents = {work.content for work in works}
+            return self.decided[0] if contents <= self.decided[1] or contents <= self.kept else None
         if not works:
             return "missing"
         days = [max(ceil((work.time - self.due) / timedelta(days=1)), 0) for work in works]
@@ -191,7 +193,7 @@ class Term:
     def drop(self, who):
         n, learner = self.pick(who)
         self.course.undo(*(each for each in self.course.decisions() if each.student == f"00{n}" and each.kind != "due"))
-        learner.decided = None
+        learner.decided, learner.kept = None, set()
 
     def keep(self, stop):
         for concern in self.course.attention():
@@ -199,7 +201,7 @@ class Term:
                 with suppress(api.GraderError):  # if the first run got far enough, nothing is left to keep
                     self.run(lambda concern=concern: self.course.decide(*concern.choices), stop)
                 learner = self.learners[int(concern.student)]
-                learner.decided = learner.decided[0], {work.content for work in learner.contenders(self.rule)}
+                learner.kept = {work.content for work in learner.contenders(self.rule)}
 
     def extend(self, who, days):
         n, learner = self.pick(who)
