@@ -1,6 +1,6 @@
 """DBSCAN (Ester and others, 1996): core points that are neighbours form clusters, and border points join them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -10,18 +10,6 @@ from grader.core.numbers import Group, ceiling
 
 Boundary = Literal["inclusive", "strict"]
 Neighbours = Mapping[str, Group]
-
-
-@dataclass(frozen=True)
-class Rules:
-    """After the course's conventions come the textbook's defaults; other values of those are misconceptions."""
-
-    min_pts: int
-    metric: Metric = "euclidean"
-    boundary: Boundary = "inclusive"
-    counts_self: bool = True
-    border: Literal["near-core", "none", "chained", "near-anything", "all"] = "near-core"
-    noise: Literal["apart", "one-cluster", "own-clusters"] = "apart"
 
 
 def neighbourhoods(matrix: Matrix, eps: Decimal, boundary: Boundary) -> Neighbours:
@@ -38,12 +26,12 @@ def remoteness_matrix(points: Points, eps: Decimal, metric: Metric) -> tuple[Mat
     return matrix, eps * eps if metric == "euclidean" else eps
 
 
-def densities(neighbours: Neighbours, rules: Rules) -> dict[str, int]:
-    return {label: len(near) + rules.counts_self for label, near in neighbours.items()}
+def densities(neighbours: Neighbours, *, counts_self: bool = True) -> dict[str, int]:
+    return {label: len(near) + counts_self for label, near in neighbours.items()}
 
 
-def core_points(density: Mapping[str, int | Decimal], rules: Rules) -> Group:
-    return frozenset(label for label, count in density.items() if count >= rules.min_pts)
+def core_points(density: Mapping[str, int | Decimal], min_pts: int) -> Group:
+    return frozenset(label for label, count in density.items() if count >= min_pts)
 
 
 def components(neighbours: Neighbours, among: Group) -> list[Group]:
@@ -60,36 +48,19 @@ def components(neighbours: Neighbours, among: Group) -> list[Group]:
     return groups
 
 
-def _chains(neighbours: Neighbours, core: Group) -> list[Group]:
-    return [group for group in components(neighbours, frozenset(neighbours)) if group & core]
+def border_points(neighbours: Neighbours, core: Group) -> Group:
+    return frozenset(label for label, near in neighbours.items() if label not in core and near & core)
 
 
-def border_points(neighbours: Neighbours, core: Group, rules: Rules) -> Group:
-    others = frozenset(neighbours) - core
-    match rules.border:
-        case "near-core":
-            return frozenset(label for label in others if neighbours[label] & core)
-        case "none":
-            return frozenset()
-        case "chained":
-            return others & frozenset().union(*_chains(neighbours, core))
-        case "near-anything":
-            return frozenset(label for label in others if neighbours[label])
-        case "all":
-            return others
+def attach(matrix: Matrix, groups: Sequence[Group], border: Group) -> list[Group]:
+    """Each border point joins the group of its nearest core point."""
+    core = [label for label in matrix if any(label in group for group in groups)]
+    nearest = {label: min(core, key=matrix[label].__getitem__) for label in border if core and label not in core}
+    return [group | {label for label, anchor in nearest.items() if anchor in group} for group in groups]
 
 
-def clusters(matrix: Matrix, neighbours: Neighbours, core: Group, border: Group, rules: Rules) -> list[Group]:
-    """Each border point joins the cluster of its nearest core point."""
-    if rules.border == "chained":
-        return _chains(neighbours, core)
-    ordered = [label for label in neighbours if label in core]
-    nearest = {label: min(ordered, key=matrix[label].__getitem__) for label in border - core if ordered}
-    found = [group | {b for b, c in nearest.items() if c in group} for group in components(neighbours, core)]
-    noise = [label for label in neighbours if label not in core and label not in border]
-    if rules.noise == "own-clusters":
-        return found + [frozenset([label]) for label in noise]
-    return [*found, frozenset(noise)] if rules.noise == "one-cluster" and noise else found
+def clusters(matrix: Matrix, neighbours: Neighbours, core: Group, border: Group) -> list[Group]:
+    return attach(matrix, components(neighbours, core), border)
 
 
 def reach(neighbours: Neighbours, cluster: Group, core: Group, border: Group) -> Group:

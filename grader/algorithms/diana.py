@@ -10,14 +10,6 @@ from grader.core.numbers import EXACT, ZERO, Arithmetic, Group, ceiling, least, 
 
 
 @dataclass(frozen=True)
-class Rules:
-    """The defaults are DIANA's; other values are misconceptions."""
-
-    splinter_grows: bool = True
-    height: Literal["diameter", "gap"] = "diameter"
-
-
-@dataclass(frozen=True)
 class Round:
     """Each remaining object's mean distance to the rest, less its mean distance to the splinter group."""
 
@@ -30,14 +22,9 @@ def diameter(matrix: Matrix, cluster: Group) -> Decimal:
     return max(max(map(matrix[label].__getitem__, cluster)) for label in cluster)
 
 
-def gap(matrix: Matrix, one: Group, other: Group) -> Decimal:
-    return min(matrix[a][b] for a in one for b in other)
-
-
 def splinter(
     matrix: Matrix,
     cluster: Group,
-    rules: Rules,
     choose: Callable[[Sequence[str]], str] = lambda tied: tied[0],
     arithmetic: Arithmetic = EXACT,
 ) -> list[Round]:
@@ -47,7 +34,7 @@ def splinter(
     to_rest = {a: total([cut(matrix[a][b]) for b in rest]) for a in rest}
     to_splinter = dict.fromkeys(rest, ZERO)
     rounds: list[Round] = []
-    while len(rest) > 1 and (rules.splinter_grows or not rounds):
+    while len(rest) > 1:
         inside = {a: arithmetic.terms(to_rest[a] / (len(rest) - 1)) for a in rest}
         outside = {a: arithmetic.terms(to_splinter[a] / max(len(rounds), 1)) for a in rest}
         scores = {a: inside[a] - outside[a] for a in rest}

@@ -17,20 +17,6 @@ first: Chooser = itemgetter(0)
 
 
 @dataclass(frozen=True)
-class Rules:
-    """The defaults are the textbook's. Any other value but `metric` is a student's misconception."""
-
-    metric: Metric = "euclidean"
-    centre: Literal["mean", "median", "mean-with-old"] = "mean"
-    squares: bool = True
-    divide_by: Literal["nothing", "cluster", "all", "k"] = "nothing"
-    lists_old_centroids: bool = False
-    sse_from_old_centroids: bool = False
-    max_iterations: int = limits.ITERATIONS
-    prefers: Literal["best", "lowest", "highest"] = "best"  # when runs are compared by their J
-
-
-@dataclass(frozen=True)
 class Iteration:
     clusters: list[Group]
     centroids: list[Point]
@@ -78,52 +64,42 @@ def break_ties(groups: Sequence[Group], choose: Chooser = first) -> list[Group]:
     return clusters
 
 
-def centre(points: Points, cluster: Group, old: Point, rules: Rules) -> Point:
+def update(points: Points, clusters: Sequence[Group], old: Sequence[Point]) -> list[Point]:
     """An empty cluster keeps its centroid."""
-    members = [points[label] for label in cluster]
-    if not members:
-        return old
-    if rules.centre == "median":
-        return median(members)
-    return mean([*members, old] if rules.centre == "mean-with-old" else members)
+    return [mean([points[label] for label in cluster]) if cluster else was for cluster, was in zip(clusters, old)]
 
 
-def update(points: Points, clusters: Sequence[Group], old: Sequence[Point], rules: Rules) -> list[Point]:
-    return [centre(points, cluster, centroid, rules) for cluster, centroid in zip(clusters, old)]
+def cluster_sse(points: Points, cluster: Group, centroid: Point, arithmetic: Arithmetic = EXACT) -> Decimal:
+    return _spread(tuple([points[label] for label in sorted(cluster)]), centroid, arithmetic)
 
 
-def cluster_sse(points: Points, cluster: Group, centroid: Point, rules: Rules, arithmetic: Arithmetic) -> Decimal:
-    result = _spread(tuple([points[label] for label in sorted(cluster)]), centroid, rules.squares, arithmetic)
-    return result / len(cluster) if rules.divide_by == "cluster" and cluster else result
-
-
-@lru_cache(maxsize=512)  # diagnosing one answer asks for the same sums many times
-def _spread(members: tuple[Point, ...], centroid: Point, squares: bool, arithmetic: Arithmetic) -> Decimal:
+@lru_cache(maxsize=512)  # marking one answer asks for the same sums many times
+def _spread(members: tuple[Point, ...], centroid: Point, arithmetic: Arithmetic) -> Decimal:
     centroid, cut = tuple(map(arithmetic.inputs, centroid)), arithmetic.terms
     terms = [squared(point, centroid, arithmetic) for point in members]
-    if arithmetic.roots or not squares:
-        lengths = [cut(term.sqrt()) for term in terms]
-        terms = [length * length for length in lengths] if squares else lengths
+    if arithmetic.roots:
+        terms = [cut(term.sqrt()) ** 2 for term in terms]
     return total(list(map(cut, terms)))
 
 
-def add_up(sums: Sequence[Decimal], size: int, rules: Rules) -> Decimal:
-    return total(sums) / {"all": size, "k": len(sums)}.get(rules.divide_by, 1)
-
-
-def sse(points: Points, state: Iteration, rules: Rules, arithmetic: Arithmetic = EXACT) -> Decimal:
+def sse(points: Points, state: Iteration, arithmetic: Arithmetic = EXACT) -> Decimal:
     """J: the sum of squared Euclidean distances from each point to its own centroid."""
-    sums = [cluster_sse(points, *pair, rules, arithmetic) for pair in zip(state.clusters, state.centroids)]
-    return add_up(sums, len(points), rules)
+    return total([cluster_sse(points, *pair, arithmetic) for pair in zip(state.clusters, state.centroids)])
 
 
-def run(points: Points, centroids: Sequence[Point], rules: Rules, choose: Chooser = first) -> list[Iteration]:
+def run(
+    points: Points,
+    centroids: Sequence[Point],
+    metric: Metric = "euclidean",
+    limit: int = limits.ITERATIONS,
+    choose: Chooser = first,
+) -> list[Iteration]:
     """Every iteration but the last pass, which changes nothing."""
     trace: list[Iteration] = []
-    while len(trace) < rules.max_iterations:
-        clusters = break_ties(nearest(points, centroids, rules.metric), choose)
+    while len(trace) < limit:
+        clusters = break_ties(nearest(points, centroids, metric), choose)
         if trace and clusters == trace[-1].clusters:
             break
-        centroids = update(points, clusters, centroids, rules)
+        centroids = update(points, clusters, centroids)
         trace.append(Iteration(clusters, centroids))
     return trace

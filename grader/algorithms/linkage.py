@@ -33,8 +33,8 @@ def linked(linkage: Linkage, ac: Decimal, bc: Decimal, ab: Decimal, a: int, b: i
 class Agglomeration:
     """The state of one run. The caller chooses each merge, so a student's choices can be followed."""
 
-    def __init__(self, matrix: Matrix, linkage: Linkage, arithmetic: Arithmetic = EXACT, *, farthest: bool = False):
-        self.linkage, self.arithmetic, self.sign = linkage, arithmetic, -1 if farthest else 1
+    def __init__(self, matrix: Matrix, linkage: Linkage, arithmetic: Arithmetic = EXACT) -> None:
+        self.linkage, self.arithmetic = linkage, arithmetic
         self.joins: list[Join] = []
         single = {label: frozenset([label]) for label in matrix}
         # Each current cluster, with its place in reading order.
@@ -47,9 +47,13 @@ class Agglomeration:
         self._queue = [self._entry(a, b) for index, a in enumerate(groups) for b in groups[index + 1 :]]
         heapq.heapify(self._queue)
 
+    def priority(self, a: Group, b: Group) -> Decimal:
+        """The pair with the lowest merges first."""
+        return self.gaps[a][b]
+
     def _entry(self, a: Group, b: Group) -> tuple[Decimal, int, int, Group, Group]:
         a, b = (a, b) if self.clusters[a] < self.clusters[b] else (b, a)
-        return self.sign * self.gaps[a][b], self.clusters[a], self.clusters[b], a, b
+        return self.priority(a, b), self.clusters[a], self.clusters[b], a, b
 
     def in_reading_order(self) -> list[Group]:
         return sorted(self.clusters, key=self.clusters.__getitem__)
@@ -62,7 +66,7 @@ class Agglomeration:
             while self._queue and (not tied or self._queue[0][0] <= ceiling(tied[0][0])):
                 entry = heapq.heappop(self._queue)
                 gap, _, _, a, b = entry
-                if a in self.clusters and b in self.clusters and gap == self.sign * self.gaps[a][b]:
+                if a in self.clusters and b in self.clusters and gap == self.priority(a, b):
                     tied.append(entry)
             popped += tied
         for entry in popped:

@@ -10,26 +10,53 @@ from typing import Any, ClassVar, Generic, TypeVar
 from grader.answers.fields import Grid, Question
 from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import Message, say
+from grader.core.numbers import ONE
 from grader.core.paths import Path
 from grader.core.typed_json import Repeated
 
 T = TypeVar("T")
 
-# The values that honest hand arithmetic could give in place of the exact one. They are costly, so worked out on demand.
-Replays = Callable[[], Sequence[T]]
+# The values that honest hand arithmetic could give in place of the exact one: with the sheet's decimals or, given a
+# number, with that many. They are costly, so worked out on demand.
+Replays = Callable[..., Sequence[T]]
+
+
+def no_replays(decimals: int | None = None) -> Sequence[Any]:
+    return ()
+
+
+@dataclass(frozen=True)
+class Miss:
+    """One box whose number is not right."""
+
+    written: Decimal
+    expected: Decimal
+    short: bool = False  # it is right but for having too few decimals
+    share: Decimal = ONE  # of the step
+    at: tuple[str | int, ...] = ()  # in the expected value
+    box: tuple[object, ...] = ()  # as the student's form names it
 
 
 @dataclass(frozen=True)
 class Verdict(Generic[T]):
-    errors: int
-    right: int  # how many of the step's values are right
+    """The facts of one comparison. What they are worth is for `grader.marking` to say."""
+
+    errors: int  # how many of the step's values or labels are wrong
+    right: int
+    share_right: Decimal
     carry: T  # what later steps build on: the student's value, exact wherever it is right
-    detail: Message | None = None
-    hollow: bool = False  # degenerate or merely repeated, so that nothing follows from it
+    misses: tuple[Miss, ...] = ()
+    remarks: tuple[Message, ...] = ()  # on errors that are no number's
+    unreadable: bool = False  # whether some box is
+    degenerate: bool = False  # such as one big cluster, so that nothing follows from it
 
     @property
-    def slip(self) -> bool:
-        return self.errors == 1 and self.right > 0
+    def shorts(self) -> list[Miss]:
+        return [miss for miss in self.misses if miss.short]
+
+    @staticmethod
+    def all_right(value: T, count: int = 1) -> "Verdict[T]":
+        return Verdict(0, count, ONE, value)
 
 
 class Shape(ABC):
@@ -51,12 +78,14 @@ class Shape(ABC):
 
 class AnswerType(Shape, Generic[T]):
     tabular: ClassVar[bool] = False  # whether a table in the working shows the value well enough
+    can_slip: ClassVar[bool] = True  # whether a wrong answer may be a slip, rather than a wrong choice
 
     def read(self, raw: object) -> T | Unreadable | None:
         """The meaning of what a student wrote; None if it is blank."""
         try:
             return self.require(raw)
         except Unreadable as error:
+            error.typed = excerpt(raw, 60) if not isinstance(raw, Unreadable) else raw.typed
             return error.with_traceback(None)
 
     def require(self, raw: object) -> T | None:
@@ -70,7 +99,7 @@ class AnswerType(Shape, Generic[T]):
     def parse(self, raw: Any) -> T | None: ...
 
     @abstractmethod
-    def compare(self, given: T, expected: T, replays: Replays[T] = tuple) -> Verdict[T]: ...
+    def compare(self, given: T, expected: T, replays: Replays[T] = no_replays) -> Verdict[T]: ...
 
     @abstractmethod
     def dump(self, value: T) -> object:
@@ -80,9 +109,20 @@ class AnswerType(Shape, Generic[T]):
         """The value as something that a `Voice` prints."""
         return value
 
+    def spell(self, value: T) -> object:
+        """The same, for a reader who does not have the sheet at hand."""
+        return self.show(value)
+
     @abstractmethod
-    def questions(self, value: T, replays: Replays[T] = tuple) -> list[Question]:
+    def questions(self, value: T, replays: Replays[T] = no_replays) -> list[Question]:
         """The value as simple questions, for a platform's quiz."""
+
+
+def written(kind: AnswerType[T], given: T | Unreadable | None) -> object:
+    """What a student wrote, to print."""
+    if isinstance(given, Unreadable):
+        return say("answers.quoted", text=given.typed)
+    return None if given is None else kind.spell(given)
 
 
 def is_blank(raw: object) -> bool:

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from grader.answers.base import AnswerType, Replays, Verdict
+from grader.answers.base import no_replays, AnswerType, Replays, Verdict
 from grader.answers.fields import Field, Grid, PickQuestion, Question
 from grader.core.errors import Unreadable, excerpt
-from grader.core.messages import Message, say
+from grader.core.messages import Joined, Message, say
+from grader.core.numbers import ZERO
 from grader.core.paths import Path
 
 
@@ -19,7 +20,10 @@ def _plain(raw: object) -> str:
 
 @dataclass(frozen=True)
 class Choice(AnswerType[str]):
+    can_slip = False
+
     options: tuple[str, ...]
+    texts: tuple[object, ...] = ()  # what each option says, where it is only a letter
 
     @property
     def hint(self) -> Message:
@@ -35,9 +39,13 @@ class Choice(AnswerType[str]):
     def _spellings(self, option: str) -> tuple[str, ...]:
         return (option.lower(),)
 
-    def compare(self, given: str, expected: str, replays: Replays[str] = tuple) -> Verdict[str]:
-        right = given == expected or given in replays()
-        return Verdict(int(not right), int(right), given)
+    def compare(self, given: str, expected: str, replays: Replays[str] = no_replays) -> Verdict[str]:
+        if given == expected or given in replays():
+            return Verdict.all_right(given)
+        return Verdict(1, 0, ZERO, given, remarks=(say("answers.chose", option=self.spell(given)),))
+
+    def spell(self, value: str) -> object:
+        return Joined(") ", [value, self.texts[self.options.index(value)]]) if self.texts else self.show(value)
 
     def dump(self, value: str) -> object:
         return int(value) if value.isdigit() else value
@@ -45,7 +53,7 @@ class Choice(AnswerType[str]):
     def grid(self, path: Path) -> Grid:
         return Grid.of(Field(path, "choice", tuple((option, self.show(option)) for option in self.options)))
 
-    def questions(self, value: str, replays: Replays[str] = tuple) -> list[Question]:
+    def questions(self, value: str, replays: Replays[str] = no_replays) -> list[Question]:
         return [PickQuestion("", tuple(map(self.show, self.options)), frozenset([self.options.index(value)]))]
 
 

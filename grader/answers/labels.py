@@ -1,6 +1,7 @@
 """Reading labels as students write them: "a, b", "D1+D2", "ABC", nested pairs, or a point's coordinates."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
@@ -9,30 +10,18 @@ from itertools import accumulate, pairwise
 from grader.answers.numeric import Coordinates, axis_names
 from grader.core import limits
 from grader.core.errors import Unreadable, excerpt
-from grader.core.messages import say
+from grader.core.messages import in_order, say
 from grader.core.numbers import Group, Point
 from grader.core.typed_json import Repeated
 
 NONE_WORDS = frozenset(
-    [
-        "-",
-        "−",
-        "–",
-        "—",
-        "∅",
-        "ø",
-        "{}",
-        "[]",
-        "none",
-        "empty",
-        "ninguno",
-        "ninguna",
-        "nada",
-        "no hay",
-        "vacío",
-        "vacio",
-    ]
-)
+    ["-", "−", "–", "—", "∅", "ø", "{}", "[]", "none", "empty", "ninguno", "ninguna", "nada", "no hay", "vacío", "vacio"]
+)  # fmt: skip
+_THINGS = "(?: (?:of )?(?:the |los |las )?(?:them|points|objects|labels|together|puntos|objetos|juntos|ellos))?"
+_EVERYONE = re.compile(f"(?:all|everything|everyone|tod[oa]s?){_THINGS}")
+_THE_REST = re.compile("(?:all |todos? )?(?:the |el |los |lo )?(?:rest|others|resto|dem[aá]s)")
+_RANGE = re.compile(r"(\w+)(?:[\s,]*(?:\.{2,}|…)[\s,]*|\s+(to|through|hasta|a)\s+)(\w+)")
+_HYPHEN = re.compile(r"(?<=\w)[-–](?=\w)")
 _JOINERS = frozenset(["y", "and", "u"])
 _SEPARATORS = r"\s,;+|&/{}\[\]()∪\"'“”.\-–"
 _IN_ROUND_BRACKETS = r"\([-−0-9\s.,;/]+\)"
@@ -42,7 +31,7 @@ _LONGEST_TEXT = 2 * limits.POINTS * limits.LABEL_LENGTH
 
 def split_clusters(text: str) -> list[str]:
     """Cut text at the strongest separator that stands outside all brackets: "{A, B}, {C}", "A B | C", "AB, C"."""
-    text = text.strip()
+    text = re.sub(r"(?i)\b(the|el|los) (rest|others|resto|dem[aá]s)\b", r"\2", text.strip())
     depths = list(accumulate((character in "({[") - (character in ")}]") for character in text))
     if len(text) > 2 and all(depths[:-1]) and max(depths) > 1 and text[0] in "{[":
         return split_clusters(text[1:-1]) if max(depths) < limits.NESTING else [text]
@@ -56,6 +45,20 @@ def split_clusters(text: str) -> list[str]:
     return re.split(r"(?<=\})(?=\{)|(?<=\])(?=\[)|(?<=\))(?=\()", text) if max(depths, default=0) == 1 else [text]
 
 
+def with_ranges(raw: object) -> object:
+    """The answer with each "B-F" read as a range. As it stands, that is two labels."""
+    if isinstance(raw, dict):
+        return {key: with_ranges(value) for key, value in raw.items()}
+    if isinstance(raw, list):
+        return list(map(with_ranges, raw))
+    return _HYPHEN.sub("..", raw) if isinstance(raw, str) else raw
+
+
+def _folded(label: str) -> str:
+    """P₁, P_1 and P_{1} are p1."""
+    return re.sub(r"(?<=\w)(?:_\{?| )(?=[0-9])|(?<=[0-9])\}$", "", unicodedata.normalize("NFKC", label)).casefold()
+
+
 class Labels:
     """The names of a problem's objects."""
 
@@ -64,8 +67,8 @@ class Labels:
         self._exact = frozenset(names)
 
     @cached_property
-    def _folded(self) -> dict[str, str]:
-        folded = [name.casefold() for name in self.names]
+    def _by_folded(self) -> dict[str, str]:
+        folded = list(map(_folded, self.names))
         return {key: name for key, name in zip(folded, self.names) if folded.count(key) == 1}
 
     @cached_property
@@ -81,7 +84,7 @@ class Labels:
         if isinstance(raw, bool) or not isinstance(raw, str | Decimal | int):
             return None
         text = str(raw).strip()
-        return text if text in self._exact else self._folded.get(text.casefold())
+        return text if text in self._exact else self._by_folded.get(_folded(text))
 
     def at(self, raw: object) -> str | None:
         """The one point that has these coordinates, if there is one."""
@@ -106,6 +109,9 @@ class Labels:
             return frozenset([label])
         raise self._unknown(raw)
 
+    def means_the_rest(self, raw: object) -> bool:
+        return isinstance(raw, str) and not self.find(raw) and bool(_THE_REST.fullmatch(raw.strip(" .{}").lower()))
+
     def _unknown(self, raw: object) -> Unreadable:
         return Unreadable(say("answers.unknown_label", found=excerpt(raw), example=list(self.names[:3])))
 
@@ -124,6 +130,11 @@ class Labels:
             return frozenset()
         if len(text) > _LONGEST_TEXT:
             raise self._unknown(text)
+        if _EVERYONE.fullmatch(text.strip(" .{}()").lower()):
+            return self._exact
+        text = re.sub(r"_\{([0-9]+)\}", r"_\1", text)
+        text = re.sub(r"\b[^\W\d]+ [0-9]+\b", lambda match: self.find(match[0]) or match[0], text)
+        text = _RANGE.sub(self._spelt_out, text)
         found: set[str] = set()
         for word in dict.fromkeys(self._words.findall(text)):
             if label := self.find(word):
@@ -133,6 +144,15 @@ class Labels:
             elif word.lower() not in _JOINERS:
                 found.update(self._from_word(word))
         return frozenset(found)
+
+    def _spelt_out(self, match: re.Match[str]) -> str:
+        """A range's labels. In "b a d", the "a" may be a label too."""
+        first, last = self.find(match[1]), self.find(match[3])
+        may_be_a_label = match[2] and self.find(match[2]) and (first, last) != (match[1], match[3])
+        if not first or not last or may_be_a_label or match[2] in self._exact:
+            return match[0]
+        order = in_order(self.names)
+        return ", ".join(order[order.index(first) : order.index(last) + 1]) or match[0]
 
     def _from_brackets(self, word: str) -> Group:
         label = self.at(word)

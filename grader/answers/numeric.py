@@ -2,27 +2,67 @@
 
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, cast
 
-from grader.answers.base import AnswerType, Replays, Verdict
+from grader.answers.base import no_replays, AnswerType, Miss, Replays, T, Verdict
 from grader.answers.fields import Field, Grid, NumberQuestion, Question, Row
 from grader.core.errors import Unreadable, excerpt
 from grader.core.expressions import MaybeThousands, parse_number
 from grader.core.messages import Exact, Message, say
-from grader.core.numbers import Point, rounded, to_json, truncated, unit
+from grader.core.numbers import ONE, ZERO, Point, places, rounded, same, to_json, total, truncated, unit
 from grader.core.paths import Path
 
 # Stands for a number left blank among others. It equals nothing that a problem can have.
 MISSING = Decimal("-1e40")
 _LAST_PLACE_MARGIN = Decimal("0.49")
 _SPREAD_MARGIN = Decimal("0.25")  # covers those who round some terms and not others
+_MOST_DROPPED = 2  # decimals, for which work is replayed
 _NAMED = re.compile(r"\s*\w+\s*=")
 _PERCENTAGE = re.compile(r"\( *[0-9.,]+ ?% *\)$")  # Weka prints one after each size
 _BRACKETS = re.compile(r"(?:\w+ ?= ?)?[(\[{<](.*)[)\]}>]", re.DOTALL)
+
+
+class Garbled(Decimal):
+    """Stands for a box that cannot be read, among others that can. It equals `MISSING`."""
+
+    text: str
+    error: Unreadable
+
+    def __new__(cls, raw: object, error: Unreadable) -> "Garbled":
+        box = super().__new__(cls, MISSING)
+        box.text, box.error = excerpt(raw), error.with_traceback(None)
+        return box
+
+
+def as_written(number: Decimal) -> object:
+    if isinstance(number, Garbled):
+        return say("answers.quoted", text=number.text)
+    return None if number == MISSING else number
+
+
+def refuse_if_none_readable(numbers: Iterable[Decimal]) -> None:
+    filled = [number for number in numbers if number is not MISSING]
+    if filled and all(isinstance(number, Garbled) for number in filled):
+        raise cast(Garbled, filled[0]).error
+
+
+def combined(parts: Sequence[tuple[str | int, object, Verdict[Any]]], carry: T) -> Verdict[T]:
+    """One verdict from those on a value's parts, each with its key and its box's name. They weigh the same."""
+    verdicts, share = [verdict for *_, verdict in parts], ONE / max(len(parts), 1)
+    errors, right = sum(each.errors for each in verdicts), sum(each.right for each in verdicts)
+    if not errors:
+        return Verdict.all_right(carry, right)
+    misses = tuple(
+        replace(miss, share=miss.share * share, at=(key, *miss.at), box=(box, *miss.box) if len(parts) > 1 else miss.box)
+        for key, box, verdict in parts
+        for miss in verdict.misses
+    )
+    share_right = total([each.share_right for each in verdicts]) / len(parts)
+    return Verdict(errors, right, share_right, carry, misses, unreadable=any(each.unreadable for each in verdicts))
 
 
 @dataclass(frozen=True)
@@ -56,7 +96,7 @@ class Number(AnswerType[Decimal]):
         ends = [cut(value, self.decimals) for value in (low, high) for cut in (rounded, truncated)]
         return min(low, *ends) - margin, max(high, *ends) + margin
 
-    def accepts(self, given: Decimal, expected: Decimal, replays: Replays[Decimal] = tuple) -> bool:
+    def accepts(self, given: Decimal, expected: Decimal, replays: Replays[Decimal] = no_replays) -> bool:
         if isinstance(given, MaybeThousands):
             return any(self.accepts(reading, expected, replays) for reading in (+given, given * 1000))
         gap, last_place = abs(given - expected), unit(self.decimals)
@@ -65,27 +105,56 @@ class Number(AnswerType[Decimal]):
             return not gap
         if gap <= last_place * _LAST_PLACE_MARGIN:
             return True
-        if gap < last_place and given in (rounded(expected, self.decimals), truncated(expected, self.decimals)):
+        if gap < last_place and given in _cuts(expected, self.decimals):
             return True
         low, high = self.bounds([expected, *replays()])
-        return low <= given <= high
+        return low <= given <= high and not self._drops_its_decimals(given, expected, replays)
 
-    def compare(self, given: Decimal, expected: Decimal, replays: Replays[Decimal] = tuple) -> Verdict[Decimal]:
+    def _drops_its_decimals(self, given: Decimal, expected: Decimal, replays: Replays[Decimal]) -> bool:
+        """86 lies in the range of a sum that comes to 86.25, but honest work would have to end in exactly 86.00."""
+        written = max(-int(given.as_tuple().exponent), 0)
+        if self.decimals - written < 2 or given not in _cuts(expected, written):
+            return False
+        return not any(given in _cuts(value, self.decimals) for value in replays())
+
+    def _is_short(self, given: Decimal, expected: Decimal, replays: Replays[Decimal]) -> bool:
+        """Whether the same work with fewer decimals gives it. Below 1, a whole number says too little to tell."""
+        if self.whole or abs(given - expected) > 1 + abs(expected) / 4:
+            return False
+        if not places(given) and abs(expected) >= 1 and given in _cuts(expected, 0):
+            return True
+        fewer = range(max(places(given), 1), self.decimals)
+        if any(given in _cuts(expected, decimals) for decimals in fewer):
+            return True
+        both_whole = not places(given) and same(expected, rounded(expected, 0))
+        return not both_whole and any(given in _cuts(value, n) for n in fewer[:_MOST_DROPPED] for value in replays(n))
+
+    def read_box(self, raw: object) -> Decimal:
+        value = self.read(raw)
+        return Garbled(raw, value) if isinstance(value, Unreadable) else MISSING if value is None else value
+
+    def compare(self, given: Decimal, expected: Decimal, replays: Replays[Decimal] = no_replays) -> Verdict[Decimal]:
+        if given == MISSING:
+            return Verdict(1, 0, ZERO, expected, (Miss(given, expected),), unreadable=isinstance(given, Garbled))
         if self.accepts(given, expected, replays):
-            return Verdict(0, 1, expected)
-        return Verdict(1, 0, expected if given is MISSING else given)
+            return Verdict.all_right(expected)
+        return Verdict(1, 0, ZERO, given, (Miss(given, expected, self._is_short(given, expected, replays)),))
 
     def dump(self, value: Decimal) -> object:
         return to_json(value)
 
     def show(self, value: Decimal) -> object:
-        return None if value is MISSING else Exact(value) if self.fractions else value
+        return Exact(value) if self.fractions and value != MISSING else as_written(value)
 
     def grid(self, path: Path) -> Grid:
         return Grid.of(Field(path, "number"))
 
-    def questions(self, value: Decimal, replays: Replays[Decimal] = tuple) -> list[Question]:
+    def questions(self, value: Decimal, replays: Replays[Decimal] = no_replays) -> list[Question]:
         return [NumberQuestion("", value, *self.bounds([value, *replays()]))]
+
+
+def _cuts(value: Decimal, decimals: int) -> tuple[Decimal, Decimal]:
+    return rounded(value, decimals), truncated(value, decimals)
 
 
 def axis_names(dimensions: int) -> tuple[str, ...]:
@@ -148,31 +217,33 @@ class Coordinates(AnswerType[Point]):
             return self.require(filled[0])
         if len(raw) != count:
             raise Unreadable(say("answers.number_count", found=excerpt(raw), count=count))
-        numbers = map(self._number.require, raw)
-        return tuple(MISSING if number is None else number for number in numbers)
+        point = tuple(map(self._number.read_box, raw))
+        refuse_if_none_readable(point)
+        return point
 
-    def compare(self, given: Point, expected: Point, replays: Replays[Point] = tuple) -> Verdict[Point]:
+    def read_box(self, raw: object) -> Point:
+        point = self.read(raw)
+        if isinstance(point, Unreadable):
+            return (Garbled(raw, point),) * len(self.axes)
+        return point or (MISSING,) * len(self.axes)
+
+    def compare(self, given: Point, expected: Point, replays: Replays[Point] = no_replays) -> Verdict[Point]:
         verdicts = [
             self._number.compare(given[axis], expected[axis], item_replays(replays, axis))
             for axis in range(len(self.axes))
         ]
-        errors = sum(verdict.errors for verdict in verdicts)
-        return Verdict(errors, len(verdicts) - errors, tuple(verdict.carry for verdict in verdicts))
+        return combined(list(zip(range(len(self.axes)), self.axes, verdicts)), tuple(each.carry for each in verdicts))
 
     def dump(self, value: Point) -> object:
         return [to_json(coordinate) for coordinate in value]
 
     def show(self, value: Point) -> object:
-        return (
-            tuple(None if x is MISSING else x for x in value)
-            if MISSING in value or not self.fractions
-            else Exact(value)
-        )
+        return tuple(map(as_written, value)) if MISSING in value or not self.fractions else Exact(value)
 
     def grid(self, path: Path) -> Grid:
         return Grid(self.axes, (Row((), tuple(Field((*path, axis), "number") for axis in range(len(self.axes)))),))
 
-    def questions(self, value: Point, replays: Replays[Point] = tuple) -> list[Question]:
+    def questions(self, value: Point, replays: Replays[Point] = no_replays) -> list[Question]:
         return [
             NumberQuestion(name, value[axis], *self._number.bounds([value[axis], *item_replays(replays, axis)()]))
             for axis, name in enumerate(self.axes)
@@ -185,4 +256,4 @@ def _is_whole_point(raw: object) -> bool:
 
 
 def item_replays(replays: Replays[Any], key: object) -> Replays[Any]:
-    return lambda: [cast(Any, replay)[key] for replay in replays()]
+    return lambda *decimals: [replay[key] for replay in replays(*decimals)]

@@ -1,16 +1,17 @@
-"""Answers made of other answers: a value per cluster, a value per label, a record, and rows of records."""
+"""A number or a point for each cluster, or for each label."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
 from grader.algorithms.matching import best_pairing
-from grader.answers.base import AnswerType, Replays, Shape, T, Verdict, entry, is_blank
+from grader.answers.base import no_replays, AnswerType, Replays, Shape, Verdict, entry, is_blank
 from grader.answers.fields import Grid, Question
 from grader.answers.labels import Labels
-from grader.answers.numeric import MISSING, Coordinates, Number, item_replays, split_numbers
+from grader.answers.numeric import Coordinates, Number, as_written, combined, refuse_if_none_readable, item_replays, split_numbers
 from grader.core import limits
 from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import Joined, Message, abridged, lines, say
@@ -18,26 +19,29 @@ from grader.core.paths import Path
 from grader.core.typed_json import Repeated
 
 
-def _captioned(caption: object, questions: list[Question]) -> list[Question]:
+def captioned(caption: object, questions: list[Question]) -> list[Question]:
     return [replace(q, caption=Joined(", ", [caption, q.caption]) if q.caption else caption) for q in questions]
 
 
-def _blank_of(item: AnswerType[Any]) -> Any:
-    return (MISSING,) * len(item.axes) if isinstance(item, Coordinates) else MISSING
+Item = Number | Coordinates
 
 
-def _combine(verdicts: Sequence[Verdict[Any]], carry: T, wrong: Sequence[object]) -> Verdict[T]:
-    detail = say("answers.check_these", items=list(wrong)) if wrong and len(verdicts) > 1 else None
-    return Verdict(sum(v.errors for v in verdicts), sum(v.right for v in verdicts), carry, detail)
+def _numbers_in(values: Iterable[Any]) -> Iterator[Decimal]:
+    for value in values:
+        yield from value if isinstance(value, tuple) else (value,)
+
+
+def _fit(verdict: Verdict[Any]) -> int:
+    return 2 * verdict.right + len(verdict.shorts)
 
 
 @dataclass(frozen=True)
-class PerCluster(AnswerType[list[T]]):
+class PerCluster(AnswerType[list[Any]]):
     """A number or point for each cluster, in any order."""
 
     tabular = True
 
-    item: AnswerType[T]
+    item: Item
     count: int
 
     @property
@@ -48,7 +52,7 @@ class PerCluster(AnswerType[list[T]]):
     def rounds(self) -> bool:
         return self.item.rounds
 
-    def parse(self, raw: Any) -> list[T] | None:
+    def parse(self, raw: Any) -> list[Any] | None:
         dimensions = len(self.item.axes) if isinstance(self.item, Coordinates) else 1
         items = self._items(raw, dimensions)
         if not items:
@@ -58,8 +62,9 @@ class PerCluster(AnswerType[list[T]]):
         bare = dimensions > 1 and any(isinstance(item, Decimal | int | float) for item in items)
         if len(items) > self.count or bare:
             raise Unreadable(say("answers.item_count", found=excerpt(raw), count=self.count, item=self.item.hint))
-        values = [self.item.require(item) for item in items] + [None] * (self.count - len(items))
-        return [_blank_of(self.item) if value is None else value for value in values]
+        values = [self.item.read_box(item) for item in (*items, *[None] * (self.count - len(items)))]
+        refuse_if_none_readable(_numbers_in(values))
+        return values
 
     def _items(self, raw: Any, dimensions: int) -> list[Any]:
         if isinstance(raw, dict):
@@ -74,45 +79,47 @@ class PerCluster(AnswerType[list[T]]):
         lone_point = self.count == 1 and len(raw) > 1 and not any(isinstance(item, list) for item in raw)
         return [raw] if lone_point and dimensions > 1 else raw
 
-    def compare(self, given: list[T], expected: list[T], replays: Replays[list[T]] = tuple) -> Verdict[list[T]]:
-        def pair(index: int, value: T) -> Verdict[T]:
+    def compare(self, given: list[Any], expected: list[Any], replays: Replays[list[Any]] = no_replays) -> Verdict[list[Any]]:
+        def pair(index: int, value: Any) -> Verdict[Any]:
             return self.item.compare(value, expected[index], item_replays(replays, index))
 
+        boxes = list(range(self.count))  # the student's box for each expected value
         verdicts = [pair(index, value) for index, value in enumerate(given)]
         if sum(verdict.errors for verdict in verdicts) > 1:  # another order would show as two errors at least
             table = [[pair(index, value) for value in given] for index in range(self.count)]
-            order = best_pairing([[verdict.right for verdict in row] for row in table])
+            order = best_pairing([[_fit(verdict) for verdict in row] for row in table])
             paired = [row[column] for row, column in zip(table, order)]
-            verdicts = min(verdicts, paired, key=lambda option: sum(verdict.errors for verdict in option))
-        wrong = [say("answers.cluster_n", n=index + 1) for index, verdict in enumerate(verdicts) if verdict.errors]
-        return _combine(verdicts, [verdict.carry for verdict in verdicts], wrong)
+            if sum(map(_fit, paired)) > sum(map(_fit, verdicts)):
+                boxes, verdicts = order, paired
+        names = [say("answers.cluster_n", n=box + 1) for box in boxes]
+        return combined(list(zip(range(self.count), names, verdicts)), [verdict.carry for verdict in verdicts])
 
-    def dump(self, value: list[T]) -> object:
+    def dump(self, value: list[Any]) -> object:
         return [self.item.dump(item) for item in value]
 
-    def show(self, value: list[T]) -> object:
+    def show(self, value: list[Any]) -> object:
         return _in_lines([self.item.show(item) for item in value], 1 if isinstance(self.item, Coordinates) else 3)
 
     def grid(self, path: Path) -> Grid:
         return Grid.stack(say("answers.cluster"), [(n + 1, self.item.grid((*path, n))) for n in range(self.count)])
 
-    def questions(self, value: list[T], replays: Replays[list[T]] = tuple) -> list[Question]:
+    def questions(self, value: list[Any], replays: Replays[list[Any]] = no_replays) -> list[Question]:
         return [
             question
             for n, item in enumerate(value)
-            for question in _captioned(
+            for question in captioned(
                 say("answers.cluster_n", n=n + 1), self.item.questions(item, item_replays(replays, n))
             )
         ]
 
 
 @dataclass(frozen=True)
-class PerLabel(AnswerType[dict[str, T]]):
+class PerLabel(AnswerType[dict[str, Any]]):
     """A number or point for each label. Only the labels of the expected value are judged."""
 
     tabular = True
 
-    item: AnswerType[T]
+    item: Item
     labels: Labels
     stub: object = ""
 
@@ -124,11 +131,12 @@ class PerLabel(AnswerType[dict[str, T]]):
     def rounds(self) -> bool:
         return self.item.rounds
 
-    def parse(self, raw: Any) -> dict[str, T] | None:
-        found: dict[str, T] = {}
+    def parse(self, raw: Any) -> dict[str, Any] | None:
+        found: dict[str, Any] = {}
         for typed, item in self._pairs(raw):
-            if (value := self.item.require(item)) is None:
+            if is_blank(item) or item == []:
                 continue
+            value = self.item.read_box(item)
             label = (
                 self.labels.find(typed)
                 or self.labels.find(typed.removeprefix(f"{self.stub}").lstrip(" ="))
@@ -139,6 +147,7 @@ class PerLabel(AnswerType[dict[str, T]]):
                 raise Unreadable(say("answers.unknown_label", found=excerpt(typed), example=example))
             if found.setdefault(label, value) != value:
                 raise Repeated(label).error()
+        refuse_if_none_readable(_numbers_in(found.values()))
         return {label: found[label] for label in self.labels.names if label in found} or None
 
     def _pairs(self, raw: Any) -> Sequence[tuple[str, object]]:
@@ -158,19 +167,26 @@ class PerLabel(AnswerType[dict[str, T]]):
         raise Unreadable(say("answers.needs_labels", found=excerpt(raw), label=names[0]))
 
     def compare(
-        self, given: dict[str, T], expected: dict[str, T], replays: Replays[dict[str, T]] = tuple
-    ) -> Verdict[dict[str, T]]:
-        verdicts = {
-            label: self.item.compare(given.get(label, _blank_of(self.item)), value, item_replays(replays, label))
+        self, given: dict[str, Any], expected: dict[str, Any], replays: Replays[dict[str, Any]] = no_replays
+    ) -> Verdict[dict[str, Any]]:
+        item: AnswerType[Any] = self.item
+        blank = self.item.read_box(None)
+        parts = [
+            (label, self._name(label), item.compare(given.get(label, blank), value, item_replays(replays, label)))
             for label, value in expected.items()
-        }
-        carry = {label: verdict.carry for label, verdict in verdicts.items()}
-        return _combine(list(verdicts.values()), carry, [label for label in verdicts if verdicts[label].errors])
+        ]
+        verdict = combined(parts, {label: each.carry for label, _, each in parts})
+        if verdict.errors and not self.rounds:
+            return replace(verdict, share_right=_beyond_chance(verdict.right, list(expected.values())))
+        return verdict
 
-    def dump(self, value: dict[str, T]) -> object:
+    def _name(self, label: str) -> object:
+        return Joined(" = ", [self.stub, label]) if self.stub and isinstance(self.item, Number) else label
+
+    def dump(self, value: dict[str, Any]) -> object:
         return {label: self.item.dump(item) for label, item in value.items()}
 
-    def show(self, value: dict[str, T]) -> object:
+    def show(self, value: dict[str, Any]) -> object:
         per_line = 3 if isinstance(self.item, Coordinates) else 12 if self.item == Number(0, whole=True) else 6
         return _in_lines([Joined(":\u00a0", [label, _plain(item)]) for label, item in value.items()], per_line)
 
@@ -178,119 +194,26 @@ class PerLabel(AnswerType[dict[str, T]]):
         grids = [(label, self.item.grid((*path, label))) for label in self.labels.names]
         if len(grids[0][1].heads) > 1:
             return Grid.stack(self.stub, grids)
-        heads = [Joined(" = ", [self.stub, label]) if self.stub else label for label, _ in grids]
+        heads = [self._name(label) for label, _ in grids]
         return Grid.abreast([replace(grid, heads=(head,)) for head, (_, grid) in zip(heads, grids)])
 
-    def questions(self, value: dict[str, T], replays: Replays[dict[str, T]] = tuple) -> list[Question]:
+    def questions(self, value: dict[str, Any], replays: Replays[dict[str, Any]] = no_replays) -> list[Question]:
         return [
             question
             for label, item in value.items()
-            for question in _captioned(label, self.item.questions(item, item_replays(replays, label)))
+            for question in captioned(label, self.item.questions(item, item_replays(replays, label)))
         ]
+
+
+def _beyond_chance(right: int, counts: Sequence[Decimal]) -> Decimal:
+    """Writing the commonest count everywhere gets some right, so only those beyond that many are an achievement."""
+    chance = min(max(Counter(counts).values()), len(counts) // 2)
+    return Decimal(max(right - chance, 0)) / (len(counts) - chance)
 
 
 def _in_lines(items: Sequence[object], per_line: int) -> Joined:
     return lines([Joined(";  ", items[start : start + per_line]) for start in range(0, len(items), per_line)])
 
 
-def _plain(item: object) -> object:
-    return tuple(map(_plain, item)) if isinstance(item, tuple) else None if item is MISSING else item
-
-
-@dataclass(frozen=True)
-class Record(AnswerType[dict[str, Any]]):
-    """Named values side by side, such as a merge's members and height. A value left blank is one error."""
-
-    columns: Mapping[str, tuple[Message, AnswerType[Any]]]
-
-    @property
-    def hint(self) -> object:
-        return Joined("; ", [Joined(": ", [f'"{key}"', kind.hint]) for key, (_, kind) in self.columns.items()])
-
-    @property
-    def rounds(self) -> bool:
-        return any(kind.rounds for _, kind in self.columns.values())
-
-    def split(self, raw: object) -> dict[str, object]:
-        """The raw value of each column."""
-        keys = list(self.columns)
-        if isinstance(raw, list) and len(raw) == len(keys):
-            return dict(zip(keys, raw))
-        found = {key: entry(raw, key, keys) if isinstance(raw, dict) else None for key in keys}
-        if is_blank(raw) or raw == [] or any(value is not None for value in found.values()):
-            return found
-        if isinstance(raw, dict) and all(is_blank(value) for key, value in raw.items() if key not in _NUMBERING):
-            return found
-        error = raw if isinstance(raw, Unreadable | Repeated) else None
-        return dict.fromkeys(keys, error or Unreadable(say("answers.needs_keys", found=excerpt(raw), keys=keys)))
-
-    def parse(self, raw: Any) -> dict[str, Any] | None:
-        values = {key: self.columns[key][1].require(item) for key, item in self.split(raw).items()}
-        return values if any(value is not None for value in values.values()) else None
-
-    def compare(
-        self, given: dict[str, Any], expected: dict[str, Any], replays: Replays[dict[str, Any]] = tuple
-    ) -> Verdict[dict[str, Any]]:
-        verdicts = {
-            key: Verdict(1, 0, expected[key])
-            if given[key] is None
-            else kind.compare(given[key], expected[key], item_replays(replays, key))
-            for key, (_, kind) in self.columns.items()
-        }
-        wrong = [self.columns[key][0] for key, verdict in verdicts.items() if verdict.errors]
-        return _combine(list(verdicts.values()), {key: verdict.carry for key, verdict in verdicts.items()}, wrong)
-
-    def dump(self, value: dict[str, Any]) -> object:
-        return {key: kind.dump(value[key]) for key, (_, kind) in self.columns.items()}
-
-    def show(self, value: dict[str, Any]) -> object:
-        shown = [None if value[key] is None else kind.show(value[key]) for key, (_, kind) in self.columns.items()]
-        return Joined("  ·  ", [abridged(item) for item in shown])
-
-    def grid(self, path: Path) -> Grid:
-        grids = []
-        for key, (title, kind) in self.columns.items():
-            grid = kind.grid((*path, key))
-            heads = [title] if len(grid.heads) == 1 else [Joined(" ", [title, head]) for head in grid.heads]
-            grids.append(replace(grid, heads=tuple(heads)))
-        return Grid.abreast(grids)
-
-    def questions(self, value: dict[str, Any], replays: Replays[dict[str, Any]] = tuple) -> list[Question]:
-        return [
-            question
-            for key, (title, kind) in self.columns.items()
-            for question in _captioned(title, kind.questions(value[key], item_replays(replays, key)))
-        ]
-
-
-_NUMBERING = ("iteration", "step", "n", "iteración", "iteracion", "paso")
-
-
-@dataclass(frozen=True)
-class Rows(Shape):
-    """Any number of records. The form offers `count`, numbered from `first`."""
-
-    record: Record
-    count: int
-    stub: Message
-    first: int = 1
-
-    @property
-    def hint(self) -> Message:
-        return say("answers.hint_rows", record=self.record.hint)
-
-    @property
-    def rounds(self) -> bool:
-        return self.record.rounds
-
-    def split(self, raw: object) -> list[object]:
-        """The raw rows, without the blank ones at the end."""
-        if isinstance(raw, dict) and not any(entry(raw, key) is not None for key in self.record.columns):
-            raw = list(raw.values())
-        rows = raw[: 2 * limits.POINTS] if isinstance(raw, list) else [raw]
-        while rows and all(is_blank(value) or value == [] for value in self.record.split(rows[-1]).values()):
-            rows.pop()
-        return rows
-
-    def grid(self, path: Path) -> Grid:
-        return Grid.stack(self.stub, [(self.first + n, self.record.grid((*path, n))) for n in range(self.count)])
+def _plain(item: Any) -> object:
+    return tuple(map(as_written, item)) if isinstance(item, tuple) else as_written(item)

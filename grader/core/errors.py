@@ -27,6 +27,8 @@ class GraderError(SpokenError):
 class Unreadable(SpokenError, ValueError):
     """Something that a person typed has no single meaning."""
 
+    typed = "…"  # what that was
+
 
 class TooLarge(Unreadable):
     """A file is past its limit."""

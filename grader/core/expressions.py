@@ -21,6 +21,16 @@ _TOKEN = re.compile(r"[0-9.,']+(?:e[-+]?[0-9]{1,3})?|\*\*|\S")
 _MIXED = re.compile(r"(-?)([0-9]+) +([0-9]+/[0-9]+)")
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _THOUSANDS = re.compile(r"([1-9][0-9]{0,2}([.,])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,']([0-9]+))?")
+_ABOUT = re.compile(r"\(?\b(?:ap+rox\w*\.?|about|roughly)\)?")
+_UNIT = re.compile(r"(?<=[0-9).]) ?(?:u|uds?|unidad(?:es)?|units?|[ckm]?m|p(?:un|oin)?to?s)\.?(?:\^?2| al cuadrado| squared)?$")
+_SPACED_DIGITS = re.compile(r"[.,'][0-9]{3}(?: [0-9]{3})*(?: [0-9]{1,3})(?![0-9/])|(?<![0-9.,'])[1-9][0-9]{0,2}(?: [0-9]{3})+(?![0-9/])")
+_START = r"(?P<start>[0-9][.,'][0-9]*?)"
+_RECURRING = (
+    re.compile(rf"{_START}\((?P<period>[0-9]+)\)"),
+    re.compile(rf"{_START}(?P<period>(?:[0-9][\u0302\u0304\u0305\u0307\u0311])+)"),
+    re.compile(rf"{_START}(?P<period>[0-9]) ?\(?(?:peri[oó]dic[oa]?|per[ií]odo|recurring|repeating)\)?"),
+)
+_REPEATS = 12
 _LARGEST_POWER = 9
 _ROUNDED_TERMS = 4
 
@@ -47,6 +57,7 @@ def _parse_text(raw: str) -> Decimal:
     text = " ".join(raw.translate(_SIGNS).lower().split()).removesuffix("...")
     if len(text) > limits.EXPRESSION_LENGTH:
         raise Unreadable(say("input.long_number", limit=limits.EXPRESSION_LENGTH))
+    text = _without_habits(text)
     sides = [side.strip() for side in _ROOT.sub("√", text).split("=")]
     if len(sides) > 1 and re.fullmatch(r"([^\W\d]\w*)?", sides[0]):  # "SSE = 4", "≈ 7.6"
         del sides[0]
@@ -59,6 +70,15 @@ def _parse_text(raw: str) -> Decimal:
             raise Unreadable(say("input.two_values", found=excerpt(raw)))
         first = first if abs(other - first) < last_place else other
     return first
+
+
+def _without_habits(text: str) -> str:
+    """Without "about", a unit, or a calculator's spaces, and with a recurring decimal written out."""
+    text = _UNIT.sub("", _ABOUT.sub("", text).strip()).removesuffix("...")
+    text = _SPACED_DIGITS.sub(lambda match: match[0].replace(" ", ""), text)
+    for pattern in _RECURRING:
+        text = pattern.sub(lambda match: match["start"] + re.sub(r"\D", "", match["period"]) * _REPEATS, text)
+    return text
 
 
 def _literal(token: str) -> Decimal:

@@ -45,6 +45,13 @@ class Exact:
     value: Decimal | tuple[Decimal, ...]
 
 
+@dataclass(frozen=True)
+class AsWritten:
+    """A student's number, to print with all the decimals that they gave."""
+
+    value: Decimal
+
+
 def as_given(value: Decimal) -> Decimal | Exact:
     """A datum as its author wrote it: 1.5 stays so, and a root or a third keeps its closed form."""
     return value if places(value) else Exact(value)
@@ -140,6 +147,8 @@ class Voice:
             return value.separator.join(map(self, value.items))
         if isinstance(value, Exact):
             return self._exact(value.value) if self.closed_forms else self(value.value)
+        if isinstance(value, AsWritten):
+            return _number(value.value, max(self.decimals, min(places(value.value), 10)), self.language)
         if isinstance(value, datetime):
             return f"{value:%Y-%m-%d %H:%M:%S}".removesuffix(":00")
         return "—" if value is None else str(value)

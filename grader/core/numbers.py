@@ -13,7 +13,7 @@ from itertools import product
 Point = tuple[Decimal, ...]
 Group = frozenset[str]
 
-ZERO = Decimal(0)
+ZERO, HALF, ONE = Decimal(0), Decimal("0.5"), Decimal(1)
 _RELATIVE = Decimal("1e-18")
 _ABSOLUTE = Decimal("1e-24")
 _SETTLE = Context(prec=22)
@@ -108,4 +108,15 @@ def hand_arithmetics(decimals: int) -> tuple[Arithmetic, ...]:
             for inputs, squares, roots in product(choices, choices, (False, True))
         ]
         ways.append(Arithmetic(partial(other, decimals=decimals), cut, roots=True))
+    return tuple(ways)
+
+
+@cache
+def formula_arithmetics(decimals: int) -> tuple[Arithmetic, ...]:
+    """The plainest of those ways. Some formulas magnify rounding, so only their very results are accepted."""
+    ways = []
+    for rule in (rounded, truncated):
+        cut = partial(rule, decimals=decimals)
+        ways += [Arithmetic(cut), Arithmetic(terms=cut), Arithmetic(cut, cut), Arithmetic(cut, cut, cut)]
+        ways.append(Arithmetic(partial(rule, decimals=decimals + 1)))
     return tuple(ways)

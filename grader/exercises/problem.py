@@ -79,6 +79,15 @@ class Problem(Model):
     def misconceptions(self) -> Sequence[Misconception]:
         return ()
 
+    def one_slip(self, walk: Work) -> Message | None:
+        """If one slip in a value that no box shows explains all of the walk's errors, which."""
+        return None
+
+    def fits(self, walk: Work, **changes: object) -> bool:
+        """Whether the walk's answer has no error under these changes to the kind's rules."""
+        again = self.walk(walk.answer, changes=changes, script=walk.script)
+        return all(step.right for step in again.steps if step.path[0] in self.asked)
+
     @model_validator(mode="after")
     def _check(self) -> "Problem":
         self.check()
@@ -130,7 +139,7 @@ class Problem(Model):
     def mistaken(self) -> list[tuple[Misconception, Work]]:
         """The solution under each misconception, in its commonest form."""
         firsts = {each.explanation: each for each in reversed(self.misconceptions())}
-        return [(each, self.walk(misconception=each)) for each in reversed(firsts.values())]
+        return [(each, self.walk(changes=each.changes)) for each in reversed(firsts.values())]
 
     def solution(self) -> dict[str, Any]:
         return self.key.solution(list(self.asked))

@@ -1,22 +1,23 @@
 """The step model.
 
 A kind solves its problem by handing each `Step` to a `Work`, which hands back the value to go on with. That one
-routine gives the key, follows a student's own answers, and runs under a misconception, depending on the `Work`.
+routine gives the key, follows a student's own answers, and runs under a misconception, depending on the `Work`. A kind
+states facts, such as what is wrong and what is left to do, and never what they are worth.
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import partial
 from typing import Any, Generic, TypeVar, cast
 
 from grader.answers.base import AnswerType, Shape, T, Verdict
-from grader.answers.tables import Rows
+from grader.answers.rows import Rows
 from grader.core.blocks import Block
 from grader.core.errors import Unreadable
 from grader.core.messages import Message
-from grader.core.numbers import EXACT, Arithmetic, hand_arithmetics
+from grader.core.numbers import EXACT, Arithmetic, formula_arithmetics, hand_arithmetics
 from grader.core.paths import Path, nest
 
 R = TypeVar("R")
@@ -24,7 +25,7 @@ R = TypeVar("R")
 
 @dataclass(frozen=True)
 class Part:
-    """One key of the answer. Its weight is shared equally among its steps in the key."""
+    """One key of the answer. Its weight is shared among its steps in the key."""
 
     title: Message
     shape: Shape
@@ -49,17 +50,22 @@ class Step(Generic[T]):
     value: T  # exact, from the history so far; the first candidate if there is a tie
     given: T | Unreadable | None = None
     needs: Sequence["Step[Any]"] = ()  # the steps whose answers this one is worked out from
+    weight: int = 1  # among the steps of its part
     working: Callable[[], Sequence[Block]] = tuple
+    question: Sequence[Block] = ()  # where the step has a question of its own
     replay: Callable[[Arithmetic], T] | None = None  # the value under hand arithmetic
     also: Sequence[Callable[[Arithmetic], T]] = ()  # other values that follow from the history just as well
-    judge: Callable[["Step[T]", T], Verdict[T]] | None = None  # in place of `compare`
+    formulas: Callable[[Arithmetic], Iterable[T]] | None = None  # the value by other formulas, which round otherwise
+    judge: Callable[["Step[T]", T], Verdict[T]] | None = None  # in place of `compare`; it must change nothing
     row: Hashable = None  # which of the student's rows this is, where that is not the path
+    about: Hashable = None  # what finds its counterpart in the key, where that is not the path
     fault: Message | None = None  # one error that the value does not show, such as a wrong order
-    mistake: Misconception | None = None  # why the step is missing, where that is plain
+    mistake: Misconception | None = None  # why the step is missing or repeated, where that is plain
+    trivial: bool = False  # whether the history leaves nothing to work out
     tie: bool = False
+    decimals: int = field(default=0, init=False)
     verdict: Verdict[T] | None = field(default=None, init=False)
-    _arithmetics: Sequence[Arithmetic] = field(default=(), init=False)
-    _replays: list[T] | None = field(default=None, init=False)
+    _replays: dict[tuple[object, int], list[T]] = field(default_factory=dict, init=False)
 
     @property
     def id(self) -> str:
@@ -72,22 +78,36 @@ class Step(Generic[T]):
 
     @property
     def right(self) -> bool:
-        return self.verdict is not None and not self.verdict.errors
+        return self.verdict is not None and not self.verdict.errors and not self.fault
 
-    def replays(self) -> list[T]:
-        if self._replays is None:
-            self._replays = self._replayed(self.replay) if self.replay else []
-        return self._replays
+    def replays(self, decimals: int | None = None) -> list[T]:
+        return self._replayed(self.replay, decimals) if self.replay else []
+
+    def assess(self, given: T) -> Verdict[T]:
+        return self.judge(self, given) if self.judge else self.compare(given)
 
     def compare(self, given: T) -> Verdict[T]:
-        verdict = self.type.compare(given, self.value, self.replays)
-        if not verdict.errors:
-            return verdict
-        others = [self.type.compare(given, other(EXACT), partial(self._replayed, other)) for other in self.also]
-        return min([verdict, *others], key=lambda option: option.errors)
+        best = self.type.compare(given, self.value, self.replays)
+        for verdict in self._by_other_routes(given) if best.errors else ():
+            best = min(best, verdict, key=lambda each: (each.errors, -len(each.shorts)))
+            if not best.errors:
+                break
+        return best
 
-    def _replayed(self, solve: Callable[[Arithmetic], T]) -> list[T]:
-        return [solve(way) for way in self._arithmetics]
+    def _by_other_routes(self, given: T) -> Iterator[Verdict[T]]:
+        for other in self.also:
+            yield self.type.compare(given, other(EXACT), partial(self._replayed, other))
+        if self.formulas:
+            for way in formula_arithmetics(self.decimals):
+                for value in self.formulas(way):
+                    verdict = self.type.compare(given, value)
+                    yield replace(verdict, misses=tuple(replace(miss, short=False) for miss in verdict.misses))
+
+    def _replayed(self, solve: Callable[[Arithmetic], T], decimals: int | None = None) -> list[T]:
+        key = solve, self.decimals if decimals is None else decimals
+        if key not in self._replays:
+            self._replays[key] = [solve(way) for way in hand_arithmetics(key[1])]
+        return self._replays[key]
 
 
 @dataclass(frozen=True)
@@ -101,8 +121,8 @@ class Answer:
 class Work:
     """One walk through a problem.
 
-    Without an answer it is the key. With one, it takes the student's side of every tie; if `following`, it also goes
-    on from their wrong answers. `script` settles the ties that the answer leaves open.
+    Without an answer it is the key. With one, it goes on from the student's values, right or wrong. `script` settles the
+    ties that the answer leaves open.
     """
 
     def __init__(
@@ -111,37 +131,39 @@ class Work:
         decimals: int,
         answer: Answer | None = None,
         *,
-        following: bool = False,
-        misconception: Misconception | None = None,
+        changes: Mapping[str, object] | None = None,
         script: Sequence[int] = (),
     ) -> None:
-        self.parts, self.following, self.misconception = parts, following, misconception
+        self.parts, self.answer, self.script = parts, answer or Answer(), script
         self.steps: list[Step[Any]] = []
         self.forks: list[int] = []  # the number of options at each open tie
-        self._answer, self._script, self._arithmetics = answer or Answer(), script, hand_arithmetics(decimals)
+        self.before_forks: int | None = None  # how many steps came before the first of them
+        self._decimals, self._changes = decimals, changes
 
     def under(self, rules: R) -> R:
-        """The right rules, as this walk's misconception has them."""
-        return replace(cast(Any, rules), **self.misconception.changes) if self.misconception else rules
+        """The right rules, as this walk's misconception or slip has them."""
+        return replace(cast(Any, rules), **self._changes) if self._changes else rules
 
     def choose(self, options: Sequence[R]) -> R:
         if len(options) == 1:
             return options[0]
         fork = len(self.forks)
+        if not fork:
+            self.before_forks = len(self.steps)
         self.forks.append(len(options))
-        return options[self._script[fork] % len(options) if fork < len(self._script) else 0]
+        return options[self.script[fork] % len(options) if fork < len(self.script) else 0]
 
     def given(self, key: str) -> Any:
         """The student's value for a key: None if blank, or an `Unreadable`."""
-        if key not in self._answer.parsed:
-            self._answer.parsed[key] = cast(AnswerType[Any], self.parts[key].shape).read(self._answer.raw.get(key))
-        return self._answer.parsed[key]
+        if key not in self.answer.parsed:
+            self.answer.parsed[key] = cast(AnswerType[Any], self.parts[key].shape).read(self.answer.raw.get(key))
+        return self.answer.parsed[key]
 
     def rows(self, key: str, read: Callable[[list[object]], list[R]]) -> list[R]:
         """The student's rows for a key, as `read` makes them from the raw ones."""
-        if key not in self._answer.parsed:
-            self._answer.parsed[key] = read(cast(Rows, self.parts[key].shape).split(self._answer.raw.get(key)))
-        rows: list[R] = self._answer.parsed[key]
+        if key not in self.answer.parsed:
+            self.answer.parsed[key] = read(cast(Rows, self.parts[key].shape).split(self.answer.raw.get(key)))
+        rows: list[R] = self.answer.parsed[key]
         return rows
 
     def step(self, key: str, value: T, **details: Any) -> Step[T]:
@@ -153,11 +175,16 @@ class Work:
     def take(self, step: Step[T]) -> T:
         """Record and judge a step, and return the value to go on with."""
         self.steps.append(step)
-        step._arithmetics = self._arithmetics
+        step.decimals = self._decimals
         if step.given is None or isinstance(step.given, Unreadable):
             return step.value
-        verdict = step.verdict = step.judge(step, step.given) if step.judge else step.compare(step.given)
-        return verdict.carry if not verdict.errors or (self.following and not verdict.hollow) else step.value
+        verdict = step.verdict = step.assess(step.given)
+        return step.value if verdict.degenerate else verdict.carry
+
+    @property
+    def faulty(self) -> list[Step[Any]]:
+        """The steps that were answered, and are not right."""
+        return [step for step in self.steps if step.verdict and not step.right]
 
     def solution(self, keys: Sequence[str]) -> dict[str, Any]:
         """The walk's own values as a JSON answer."""
@@ -166,6 +193,12 @@ class Work:
 
 def shares(parts: Mapping[str, Part], steps: Sequence[Step[Any]]) -> dict[Path, Decimal]:
     """Each marked step's share of the exercise."""
-    paths = [step.path for step in steps if step.path[0] in parts]
-    counts, whole = Counter(path[0] for path in paths), sum(part.weight for part in parts.values())
-    return {path: Decimal(parts[str(path[0])].weight) / (whole * counts[path[0]]) for path in paths}
+    marked = [step for step in steps if step.path[0] in parts]
+    sizes: Counter[object] = Counter()
+    for step in marked:
+        sizes[step.path[0]] += step.weight
+    whole = sum(part.weight for part in parts.values())
+    return {
+        step.path: Decimal(parts[str(step.path[0])].weight * step.weight) / (whole * sizes[step.path[0]])
+        for step in marked
+    }

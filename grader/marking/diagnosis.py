@@ -1,13 +1,13 @@
 """Naming a mistake: the student's answer is walked again under each wrong rule."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from grader.core.paths import Path
 from grader.exercises.problem import Problem
-from grader.exercises.steps import Answer, Misconception, Step, Work
+from grader.exercises.steps import Misconception, Step, Work
 
 
 @dataclass(frozen=True)
@@ -25,38 +25,50 @@ class _Theory:
 
 
 class Diagnosis:
-    def __init__(self, problem: Problem, answer: Answer, own: Work, script: Sequence[int]) -> None:
-        self.problem, self.answer, self.own, self.script = problem, answer, own, script
+    def __init__(self, problem: Problem, own: Work) -> None:
+        self.problem, self.own = problem, own
+        self._wrong = {step.source for step in own.faulty}
 
     @cached_property
     def _theories(self) -> list[_Theory]:
         """The best fit first."""
-        right = {step.source for step in self.own.steps if step.right and not step.fault}
-        wrong = {step.source for step in self.own.steps if step.verdict} - right
-        names = [part for step in self.own.steps if step.source in wrong for part in step.path if isinstance(part, str)]
+        right = {step.source for step in self.own.steps if step.right}
+        names = [part for step in self.own.faulty for part in step.path if isinstance(part, str)]
         theories = []
         for misconception in self.problem.misconceptions():
             if not any(name.startswith(misconception.shows_in) for name in names):
                 continue
-            walk = self.problem.walk(self.answer, following=True, misconception=misconception, script=self.script)
-            fits = {step.source for step in walk.steps if step.right and not step.fault}
-            theory = _Theory(misconception, wrong & fits, right - fits, {step.path for step in walk.steps})
-            if theory.explains == wrong and not theory.contradicts:
+            walk = self.problem.walk(self.own.answer, changes=misconception.changes, script=self.own.script)
+            fits = {step.source for step in walk.steps if step.right}
+            theory = _Theory(misconception, self._wrong & fits, right - fits, {step.path for step in walk.steps})
+            if self._is_complete(theory):
                 return [theory]
             theories.append(theory)
         return sorted(theories, key=lambda theory: len(theory.contradicts) - len(theory.explains))
 
+    def _is_complete(self, theory: _Theory) -> bool:
+        return theory.explains == self._wrong and not theory.contradicts
+
+    @property
+    def explains_all(self) -> bool:
+        return any(map(self._is_complete, self._theories[:1]))
+
     def explain(self, step: Step[Any]) -> Finding | None:
-        """A misconception is certain unless a single slip would have given the same answer."""
+        """A misconception is certain unless a slip, or too few decimals, would have given the same answer."""
+        verdict = step.verdict
         if step.mistake:
             # Under a wrong rule that shows elsewhere, the student's run may really end here.
             ending = (each for each in self._theories[:1] if each.explains and step.path not in each.paths)
-            return Finding(
-                next((each.misconception for each in ending), step.mistake),
-                certain=step.verdict is None or not step.verdict.slip,
-            )
-        for theory in self._theories if step.verdict else ():
-            if step.source in theory.explains:
-                alone = len(theory.explains) == 1 or bool(theory.contradicts)
-                return Finding(theory.misconception, certain=not (alone and step.verdict and step.verdict.slip))
-        return None
+            misconception = next((each.misconception for each in ending), step.mistake)
+            return Finding(misconception, certain=verdict is None or verdict.errors > 1)
+        if verdict is None:
+            return None
+        theory = next((each for each in self._theories if step.source in each.explains), None)
+        if theory is None:
+            return None
+        could_be_a_slip = verdict.errors == 1 and (verdict.right > 0 or not step.type.can_slip)
+        could_be_rounding = verdict.errors == len(verdict.shorts)
+        shows_elsewhere = len(theory.explains) > 1 and not theory.contradicts
+        if could_be_rounding and not self._is_complete(theory):
+            return None
+        return Finding(theory.misconception, certain=shows_elsewhere or not (could_be_a_slip or could_be_rounding))

@@ -1,134 +1,80 @@
-"""Marking an answer by the key and, where that fails, by the student's own earlier answers."""
+"""Marking an answer: walk it, apply the rules to each step and then to the exercise, and say why."""
 
-from collections import Counter
 from collections.abc import Sequence
-from decimal import Decimal
-from typing import Any
+from dataclasses import replace
 
-from grader.core.errors import Unreadable
-from grader.core.messages import Joined, Message, say
-from grader.core.numbers import ZERO
+from grader.answers.labels import with_ranges
+from grader.core.messages import Message
 from grader.exercises.problem import Problem
-from grader.exercises.steps import Answer, Step, shares
+from grader.exercises.steps import Answer, Work, shares
+from grader.marking import rules
 from grader.marking.diagnosis import Diagnosis
-from grader.marking.marks import Marking, Policy, Status, StepMark
-
-ONE, HALF = Decimal(1), Decimal("0.5")
-_TIE_BUDGET = 1500  # steps that may be spent on trying other branches of ties
+from grader.marking.explaining import Slip, explained
+from grader.marking.judged import Judged, line_up
+from grader.marking.marks import Marking, Policy
+from grader.marking.ties import best_branch
 
 
 def mark(problem: Problem, answer: object, policy: Policy | None = None) -> Marking:
-    """Mark any JSON value. Where ties leave the key open, the branch that suits the student best counts."""
-    raw, policy = problem.read(answer), policy or Policy()
-    branch = _Branch(problem, raw, policy, [])
-    best = branch.marking()
-    for _ in range(_TIE_BUDGET // len(branch.own.steps) if len(branch.own.steps) < 40 else 0):
-        script = _next_script(branch.script, branch.key.forks)
-        if best.score == 1 or script is None or not best.attempted:
-            break
-        branch = _Branch(problem, raw, policy, script)
-        best = max(best, branch.marking(), key=lambda marking: marking.score)
-    return best
+    """Mark any JSON value. Where ties or hyphens leave it several readings, the one that suits the student counts."""
+    policy = policy or Policy()
+    marking = _mark_reading(problem, problem.read(answer), policy)
+    if marking.score < 1 and (ranges := with_ranges(answer)) != answer:
+        return max(marking, _mark_reading(problem, problem.read(ranges), policy), key=lambda each: each.score)
+    return marking
 
 
-def _next_script(script: Sequence[int], forks: Sequence[int]) -> list[int] | None:
-    """The choices that come after these, depth first."""
-    choices = [*script, *[0] * len(forks)][: len(forks)]
-    while choices and choices[-1] + 1 >= forks[len(choices) - 1]:
-        choices.pop()
-    return [*choices[:-1], choices[-1] + 1] if choices else None
+def _mark_reading(problem: Problem, answer: Answer, policy: Policy) -> Marking:
+    own = problem.walk(answer)
+    if not any(step.given is not None for step in own.steps) or not (own.forks or problem.key.forks):
+        return _mark_walk(problem, own, problem.key, policy)
+    quick = replace(policy, diagnose=False)
+    own, key, settled = best_branch(problem, own, lambda own, key: _mark_walk(problem, own, key, quick))
+    return replace(_mark_walk(problem, own, key, policy), settled=settled)
 
 
-class _Branch:
-    def __init__(self, problem: Problem, answer: Answer, policy: Policy, script: list[int]) -> None:
-        self.parts, self.policy, self.script = problem.asked, policy, script
-        self.own = problem.walk(answer, following=True, script=script)
-        flawless = all(step.right and not step.fault for step in self.own.steps if step.path[0] in self.parts)
-        self.key = self.own if flawless else problem.walk(answer, script=script)
-        self.diagnosis = Diagnosis(problem, answer, self.own, script)
-        self.by_source = {step.source: step for step in self.key.steps}
-        self.by_path = {step.path: step for step in self.key.steps}
-        self.sound: set[Step[Any]] = set()  # later steps may follow from these
-        self.clean: set[Step[Any]] = set()  # nothing went wrong in these, or in what they were worked out from
+def _mark_walk(problem: Problem, own: Work, key: Work, policy: Policy) -> Marking:
+    key = key if own.faulty else own
+    diagnosis = Diagnosis(problem, own) if policy.diagnose else None
+    steps = _judge(problem, own, key, policy, diagnosis)
+    is_one_slip = rules.could_be_one_slip(steps) and rules.shows_one_error(steps)
+    cause = None if is_one_slip else _hidden_slip(problem, own, steps, diagnosis)
+    if cause:
+        steps = _judge(problem, own, key, policy, None, one_slip=True)
 
-    def marking(self) -> Marking:
-        marks = [mark for mark in map(self._mark, self.own.steps) if mark.step.path[0] in self.parts]
-        self._add_missing(marks)
-        self._share(marks)
-        return Marking(marks)
-
-    def _mark(self, step: Step[Any]) -> StepMark:
-        clean = self.clean.issuperset(step.needs)
-        follows = self.sound.issuperset(step.needs) if self.policy.follow_through else clean
-        keyed, verdict = self.by_source.get(step.source), step.verdict
-
-        def result(status: Status, credit: Decimal, message: Message | None = None, *, sound: bool) -> StepMark:
-            if sound:
-                self.sound.add(step)
-            if status == "correct" or (clean and not verdict):
-                self.clean.add(step)
-            key = keyed or self.by_path.get(step.path)
-            return StepMark(step, key, status, credit, message or say(f"marking.{status}"))
-
-        if isinstance(step.given, Unreadable):
-            return result("unreadable", ZERO, step.given.message, sound=follows)
-        if not verdict:
-            return (
-                self._diagnosed(result("blank", ZERO, sound=follows)) if follows else result("blank", ZERO, sound=False)
-            )
-        by_key = bool(keyed and keyed.right)
-        if not step.fault and (by_key or (clean and step.right and not (keyed and keyed.verdict))):
-            return result("correct", ONE, sound=True)
-        if not step.fault and follows and step.right and self.policy.follow_through:
-            return result("follow_through", ONE - self.policy.penalty, sound=True)
-        near_key = bool(keyed and keyed.verdict and keyed.verdict.slip) and (follows or not self.policy.follow_through)
-        half = by_key or near_key or (follows and (verdict.slip or (step.right and bool(step.fault))))
-        reason = step.fault or verdict.detail if follows or by_key else say("marking.nothing_follows")
-        status: Status = "partial" if half else "wrong"
-        message = _sentences(say(f"marking.{status}") if half or not reason else None, reason)
-        mark = result(status, HALF if half else ZERO, message, sound=follows and (verdict.errors <= 1 or near_key))
-        return self._diagnosed(mark) if follows or not self.policy.follow_through else mark
-
-    def _diagnosed(self, mark: StepMark) -> StepMark:
-        finding = (
-            self.diagnosis.explain(mark.step) if self.policy.diagnose and mark.step.path[0] in self.parts else None
-        )
-        if finding:
-            self.sound.add(mark.step)
-            mark.mistake = finding.misconception.id
-            mark.message = say(
-                f"marking.{'named' if finding.certain else 'perhaps'}", what=finding.misconception.explanation
-            )
-        return mark
-
-    def _add_missing(self, marks: list[StepMark]) -> None:
-        """Steps of the key that the student's own run, being shorter, does not have."""
-        own = {step.path for step in self.own.steps}
-        excused: set[Step[Any]] = set()
-        for step in self.key.steps:
-            if step.path in own or step.path[0] not in self.parts:
-                continue
-            at = max(n for n, mark in enumerate(marks) if mark.step.path[0] == step.path[0])
-            last = marks[at]
-            ended_soundly = (last.step in self.sound and last.step.verdict) or last.step in excused
-            if self.policy.follow_through and ended_soundly:
-                missing = StepMark(step, step, "follow_through", ONE - self.policy.penalty, say("marking.run_shorter"))
-                excused.add(step)
-            else:
-                status: Status = "correct" if step.right else "wrong" if step.verdict else "blank"
-                missing = StepMark(step, step, status, ONE if step.right else ZERO, say(f"marking.{status}"))
-            marks.insert(at + 1, missing)
-
-    def _share(self, marks: list[StepMark]) -> None:
-        """Weights come from the key. Rows beyond the key's last one share that row's weight."""
-        weights = shares(self.parts, self.key.steps)
-        last = {(path[0], path[2:]): path for path in weights}
-        paths = [mark.step.path for mark in marks]
-        slots = [path if path in weights else last[path[0], path[2:]] for path in paths]
-        sharers = Counter(slots)
-        for mark, slot in zip(marks, slots):
-            mark.share = weights[slot] / sharers[slot]
+    rules.share_out(steps, shares(problem.asked, key.steps), policy)
+    rules.charge_for_too_few_decimals(steps)
+    slip = Slip(cause, rules.limit_the_cost_of_one_slip(steps)) if is_one_slip or cause else None
+    return Marking(explained(steps, policy, slip))
 
 
-def _sentences(*messages: Message | None) -> Message:
-    return say("input.plain", what=Joined(" ", [message for message in messages if message]))
+def _judge(
+    problem: Problem, own: Work, key: Work, policy: Policy, diagnosis: Diagnosis | None, *, one_slip: bool = False
+) -> list[Judged]:
+    """The marked steps, each with what is right in it."""
+    steps = line_up(own, key)
+    for each in steps:
+        each.inherited = set().union(*map(_passed_on, each.needs))
+        each.follows = rules.may_follow(each, policy, one_slip=one_slip)
+        each.by_key = rules.right_by_the_key(each)
+        each.by_own = rules.right_by_follow_through(each)
+        each.short = rules.with_too_few_decimals(each, each.verdict)
+        is_in_question = each.errors or (each.is_blank and not each.emptied)
+        if diagnosis and is_in_question and (each.follows or not policy.follow_through):
+            each.finding = diagnosis.explain(each.step)
+    return [each for each in steps if each.step.path[0] in problem.asked and not rules.is_surplus(each)]
+
+
+def _passed_on(judged: Judged) -> set[str]:
+    verdict = judged.own_verdict
+    if verdict is None or not verdict.errors:
+        return judged.inherited
+    return judged.inherited | {"short" if verdict.errors == len(verdict.shorts) else "error"}
+
+
+def _hidden_slip(problem: Problem, own: Work, steps: Sequence[Judged], diagnosis: Diagnosis | None) -> Message | None:
+    """A misconception that explains everything is the likelier story, and too few decimals have their own rule."""
+    if diagnosis is None or not rules.could_be_one_slip(steps):
+        return None
+    only_short = all(each.errors == len(each.verdict.shorts) for each in steps if each.verdict)
+    return None if only_short or diagnosis.explains_all else problem.one_slip(own)

@@ -9,6 +9,7 @@ from grader.core.numbers import rounded, to_json, total
 from grader.exercises.steps import Step
 
 Status = Literal["correct", "follow_through", "partial", "wrong", "blank", "unreadable"]
+TOO_FEW_DECIMALS = "too-few-decimals"  # named like a misconception, in every kind
 
 
 @dataclass(frozen=True)
@@ -18,20 +19,21 @@ class Policy:
     diagnose: bool = True
 
 
-@dataclass
+@dataclass(frozen=True)
 class StepMark:
     step: Step[Any]  # as it follows from the student's own answers
-    key: Step[Any] | None  # as the key has it; None where the student's run is longer
+    key: Step[Any]  # as the key has it
     status: Status
     credit: Decimal  # from 0 to 1
+    share: Decimal  # of the exercise's marks
     message: Message
     mistake: str | None = None
-    share: Decimal = Decimal(0)  # of the exercise's marks
 
 
 @dataclass(frozen=True)
 class Marking:
     steps: list[StepMark]
+    settled: bool = True  # if not, an untried side of some tie might mark it higher
 
     @property
     def score(self) -> Decimal:
@@ -47,17 +49,16 @@ class Marking:
 
     def to_json(self, voice: Voice, marks: Decimal = Decimal(1)) -> dict[str, Any]:
         """`marks` is what the whole exercise is worth."""
-        return {
-            "score": to_json(self.score),
-            "steps": [
-                {
-                    "id": mark.step.id,
-                    "status": mark.status,
-                    "marks": round(float(mark.credit * mark.share * marks), 8),
-                    "max_marks": round(float(mark.share * marks), 8),
-                    "mistake": mark.mistake,
-                    "message": voice(mark.message),
-                }
-                for mark in self.steps
-            ],
-        }
+        steps = [
+            {
+                "id": mark.step.id,
+                "status": mark.status,
+                "marks": round(float(mark.credit * mark.share * marks), 8),
+                "max_marks": round(float(mark.share * marks), 8),
+                "mistake": mark.mistake,
+                "message": voice.at(max(voice.decimals, mark.step.decimals))(mark.message),
+            }
+            for mark in self.steps
+        ]
+        found: dict[str, Any] = {"score": to_json(self.score), "steps": steps}
+        return found if self.settled else found | {"needs_review": voice.say("marking.open_ties")}

@@ -19,7 +19,7 @@ from grader.web.scene import MOST_CLUSTERS, Scene
 
 Json = dict[str, Any]
 XY = tuple[float, float]
-_RULES = kmeans.Rules(max_iterations=40)
+_MOST_ITERATIONS = 40
 _RESTARTS, _ELBOW_RESTARTS = 10, 3
 
 

@@ -1,0 +1,126 @@
+"""Saying of each step what was wrong in it, and why it earned what it did."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from grader.answers.base import Miss, Verdict
+from grader.answers.numeric import MISSING, Garbled
+from grader.core.errors import Unreadable
+from grader.core.messages import AsWritten, Joined, Message, say
+from grader.core.numbers import ONE
+from grader.marking import rules
+from grader.marking.judged import Judged
+from grader.marking.marks import TOO_FEW_DECIMALS, Policy, Status, StepMark
+
+_MOST_BOXES = 4  # that a message names one by one
+
+
+@dataclass(frozen=True)
+class Slip:
+    """The one slip of an answer."""
+
+    cause: Message | None  # where no box shows it
+    limit: Decimal | None  # on its cost, where that was reached
+
+
+def explained(steps: Sequence[Judged], policy: Policy, slip: Slip | None) -> list[StepMark]:
+    first_faulty = next((each for each in steps if each.errors), None)
+    first_short = next((each for each in steps if each.short), None)
+    marks = []
+    for each in steps:
+        sentences = [*_what_was_wrong(each), *_why_these_marks(each, policy)]
+        if each is first_short:
+            sentences.append(say("marking.few_decimals_cost", percent=100 * rules.FEW_DECIMALS_COST))
+        if slip and slip.cause and each is first_faulty:
+            sentences.append(slip.cause)
+        if slip and slip.limit and each.adjustment > 0:
+            sentences.append(say("marking.one_slip", percent=100 * slip.limit))
+        status = _status(each)
+        message = say("input.plain", what=Joined(" ", sentences)) if sentences else say(f"marking.{status}")
+        keyed = each.keyed if each.inherited else each.step
+        marks.append(StepMark(each.step, keyed, status, rules.credit(each, policy), each.share, message, _mistake(each)))
+    return marks
+
+
+def _status(judged: Judged) -> Status:
+    if judged.is_unreadable or (judged.verdict and judged.verdict.unreadable):
+        return "unreadable"
+    if judged.is_blank:
+        return "blank"
+    earned = rules.unpenalised(judged)
+    if judged.errors or earned < ONE:
+        return "partial" if earned else "wrong"
+    return "follow_through" if judged.by_own else "correct"
+
+
+def _mistake(judged: Judged) -> str | None:
+    if judged.finding:
+        return judged.finding.misconception.id
+    return TOO_FEW_DECIMALS if judged.short else None
+
+
+def _what_was_wrong(judged: Judged) -> Iterator[Message]:
+    step = judged.step
+    if isinstance(step.given, Unreadable):
+        yield step.given.message
+    if judged.finding:
+        yield say("marking.named" if judged.finding.certain else "marking.perhaps", what=judged.finding.misconception.explanation)
+    if step.fault:
+        yield step.fault
+    verdict = judged.verdict
+    if verdict and verdict.errors and judged.follows and judged.own_verdict and judged.own_verdict.errors:
+        verdict = judged.own_verdict if judged.own_verdict.errors <= verdict.errors else verdict
+    if verdict and verdict.errors:
+        yield from verdict.remarks
+        yield from _on_boxes(judged, verdict)
+        if verdict is judged.own_verdict and judged.inherited and step.value != judged.keyed.value:
+            yield say("marking.from_your_own", value=Joined("; ", _flat(step.type.show(step.value))))
+
+
+def _flat(shown: object) -> list[object]:
+    """A value that a table would print on several lines."""
+    return list(shown.items) if isinstance(shown, Joined) and shown.separator == "\n" else [shown]
+
+
+def _on_boxes(judged: Judged, verdict: Verdict[Any]) -> Iterator[Message]:
+    garbled = {id(miss.written): miss for miss in verdict.misses if isinstance(miss.written, Garbled)}
+    others = [miss for miss in verdict.misses if not isinstance(miss.written, Garbled)]
+    if judged.finding and judged.finding.certain:  # its explanation says more than a list of boxes would
+        others = []
+    for miss in (*garbled.values(), *others[:_MOST_BOXES]):
+        what = _on_box(miss, counts_as_short=bool(judged.short), decimals=judged.step.decimals)
+        yield say("marking.in_box", box=Joined(", ", miss.box), what=what) if miss.box else say("marking.in_step", what=what)
+    if rest := others[_MOST_BOXES:]:
+        yield say("marking.more_boxes", boxes=Joined("; ", [Joined(", ", miss.box) for miss in rest[:20]]))
+
+
+def _on_box(miss: Miss, *, counts_as_short: bool, decimals: int) -> Message:
+    if isinstance(miss.written, Garbled):
+        return miss.written.error.message
+    if miss.written == MISSING:
+        return say("marking.box_blank")
+    if miss.short and counts_as_short:
+        return say("marking.box_short", written=AsWritten(miss.written), decimals=decimals)
+    return say("marking.box_high" if miss.written > miss.expected else "marking.box_low", written=AsWritten(miss.written))
+
+
+def _why_these_marks(judged: Judged, policy: Policy) -> Iterator[Message]:
+    if judged.emptied:
+        yield say("marking.run_shorter")
+    elif judged.own_verdict and rules.is_left_without_work(judged) and judged.by_key < ONE:
+        yield say("marking.nothing_left")
+    elif _follows_in_vain(judged):
+        yield say("marking.nothing_follows" if policy.follow_through else "marking.key_alone")
+    elif judged.by_own and not judged.errors:
+        yield say("marking.follow_through")
+    if rules.penalty_on(judged, policy) and judged.share:
+        yield say("marking.penalty", percent=100 * policy.penalty)
+    if judged.step.path != judged.slot and judged.errors:
+        yield say("marking.beyond_the_key")
+
+
+def _follows_in_vain(judged: Judged) -> bool:
+    own, key = judged.own_verdict, judged.key_verdict
+    return bool(not judged.follows and own and key and own.errors < key.errors)

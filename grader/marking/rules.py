@@ -1,0 +1,132 @@
+"""The rules of docs/marking.md, a function for each, in the manual's order. All of marking's policy is here."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+from grader.answers.base import Verdict
+from grader.core.numbers import HALF, ONE, ZERO, total
+from grader.core.paths import Path
+from grader.marking.judged import Judged
+from grader.marking.marks import Policy
+
+FEW_DECIMALS_COST = Decimal("0.1")  # of the exercise, at most
+SLIP_COST = Decimal("0.125")
+EMPTYING_SLIP_COST = Decimal("0.3")
+_LEAST_RIGHT_BESIDE_A_SLIP = 2  # values
+
+
+def right_by_the_key(judged: Judged) -> Decimal:
+    """Rule 3. Each value earns its part of the step."""
+    return _share_right(judged, judged.key_verdict)
+
+
+def right_by_follow_through(judged: Judged) -> Decimal:
+    """Rule 4. So does one that follows from the student's own answers, if there was something to work out."""
+    if not judged.follows or is_left_without_work(judged):
+        return ZERO
+    return max(_share_right(judged, judged.own_verdict) - judged.by_key, ZERO)
+
+
+def is_left_without_work(judged: Judged) -> bool:
+    return judged.emptied or (judged.step.trivial and not judged.keyed.trivial)
+
+
+def may_follow(judged: Judged, policy: Policy, *, one_slip: bool = False) -> bool:
+    """Rule 5. Guessing does not pay: a step follows only from steps that can be built on."""
+    if "error" not in judged.inherited:
+        return True
+    return policy.follow_through and (one_slip or all(map(can_be_built_on, judged.needs)))
+
+
+def can_be_built_on(judged: Judged) -> bool:
+    """Rule 5. That is one with at most one error, or half right, or explained by a misconception."""
+    verdict = judged.verdict
+    if verdict is None:
+        return judged.follows
+    if not judged.errors or judged.finding:
+        return True
+    if verdict.degenerate or not judged.follows:
+        return False
+    return verdict.errors - len(verdict.shorts) <= 1 or verdict.share_right >= HALF
+
+
+def with_too_few_decimals(judged: Judged, verdict: Verdict[Any] | None) -> Decimal:
+    """Rule 6. Such values count as right, unless they stand among wrong ones, where they may be luck."""
+    if verdict is None or not judged.follows or verdict.errors - len(verdict.shorts) > 1:
+        return ZERO
+    return total([miss.share for miss in verdict.shorts])
+
+
+def charge_for_too_few_decimals(steps: Sequence[Judged]) -> None:
+    """Rule 6. Together they are one error, which costs half of what they are worth, up to a tenth of the exercise."""
+    worth = total([each.short * each.share for each in steps])
+    cost = min(worth / 2, FEW_DECIMALS_COST)
+    for each in steps:
+        if each.short and worth:
+            each.adjustment -= each.short * cost / worth
+
+
+def could_be_one_slip(steps: Sequence[Judged]) -> bool:
+    """Rule 7 needs the rest of the work to be there, and some of it right."""
+    answered = [each for each in steps if not each.emptied]
+    faulty = [each for each in answered if each.errors]
+    if not faulty or any(each.is_blank or each.is_unreadable for each in answered):
+        return False
+    if not all(each.step.type.can_slip for each in faulty if each.follows):
+        return False
+    return sum(each.own_verdict.right for each in answered if each.own_verdict) >= _LEAST_RIGHT_BESIDE_A_SLIP
+
+
+def shows_one_error(steps: Sequence[Judged]) -> bool:
+    degenerate = any(each.errors and each.verdict and each.verdict.degenerate for each in steps)
+    return sum(each.errors for each in steps) == 1 and not degenerate
+
+
+def limit_the_cost_of_one_slip(steps: Sequence[Judged]) -> Decimal | None:
+    """Rule 7. It costs an eighth of the exercise at most, or 30% if it left steps without work. Returns any limit met."""
+    losses = {each: ONE - unpenalised(each) for each in steps}
+    lost = total([loss * each.share for each, loss in losses.items()])
+    emptying = any(loss and is_left_without_work(each) for each, loss in losses.items())
+    limit = EMPTYING_SLIP_COST if emptying else SLIP_COST
+    if lost <= limit:
+        return None
+    for each, loss in losses.items():
+        each.adjustment += loss * (1 - limit / lost)
+    return limit
+
+
+def share_out(steps: Sequence[Judged], weights: Mapping[Path, Decimal], policy: Policy) -> None:
+    """Rule 8. Weights come from the key. Where a longer run has several rows for one of its rows, the worst counts."""
+    by_slot = defaultdict(list)
+    for each in steps:
+        by_slot[each.slot].append(each)
+    for slot, rivals in by_slot.items():
+        min(rivals, key=lambda each: (credit(each, policy), -each.errors)).share = weights[slot]
+
+
+def is_surplus(judged: Judged) -> bool:
+    """Rule 8. A row that the key does not have is never missed."""
+    return judged.is_blank and judged.step.path != judged.slot
+
+
+def penalty_on(judged: Judged, policy: Policy) -> Decimal:
+    """Rule 4. The share of the step that following from an error forfeits."""
+    return judged.by_own * policy.penalty if "error" in judged.inherited else ZERO
+
+
+def unpenalised(judged: Judged) -> Decimal:
+    return judged.by_key + judged.by_own + judged.adjustment
+
+
+def credit(judged: Judged, policy: Policy) -> Decimal:
+    return max(unpenalised(judged) - penalty_on(judged, policy), ZERO)
+
+
+def _share_right(judged: Judged, verdict: Verdict[Any] | None) -> Decimal:
+    """A fault that the value does not show, such as a wrong order, halves it."""
+    if verdict is None:
+        return ZERO
+    share = min(verdict.share_right + with_too_few_decimals(judged, verdict), ONE)
+    return share * HALF if judged.step.fault else share
