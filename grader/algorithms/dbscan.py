@@ -1,7 +1,6 @@
 """DBSCAN (Ester and others, 1996): core points that are neighbours form clusters, and border points join them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 

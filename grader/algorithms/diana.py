@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal
 
 from grader.algorithms.geometry import Matrix
 from grader.core.numbers import EXACT, ZERO, Arithmetic, Group, ceiling, least, total
@@ -27,8 +26,12 @@ def splinter(
     cluster: Group,
     choose: Callable[[Sequence[str]], str] = lambda tied: tied[0],
     arithmetic: Arithmetic = EXACT,
+    forced: Sequence[str] = (),
 ) -> list[Round]:
-    """The rounds of one split. The object with the highest score leaves, until no score is positive."""
+    """The rounds of one split. The object with the highest score leaves, until no score is positive.
+
+    The `forced` objects leave first, whatever their scores.
+    """
     rest = [label for label in matrix if label in cluster]
     cut = arithmetic.inputs
     to_rest = {a: total([cut(matrix[a][b]) for b in rest]) for a in rest}
@@ -39,7 +42,9 @@ def splinter(
         outside = {a: arithmetic.terms(to_splinter[a] / max(len(rounds), 1)) for a in rest}
         scores = {a: inside[a] - outside[a] for a in rest}
         best = [rest[index] for index in least([-score for score in scores.values()])]
-        if rounds and inside[best[0]] <= ceiling(outside[best[0]]):
+        if len(rounds) < len(forced):
+            best = [forced[len(rounds)]]
+        elif rounds and inside[best[0]] <= ceiling(outside[best[0]]):
             return [*rounds, Round(scores, None, tie=False)]
         tie = len(best) > 1 and len(cluster) > 2
         moved = choose(best) if tie else best[0]

@@ -39,6 +39,10 @@ def distance_matrix(points: Points, metric: Metric) -> Matrix:
     return matrix
 
 
+def with_distance(matrix: Matrix, a: str, b: str, gap: Decimal) -> Matrix:
+    return {**matrix, a: {**matrix[a], b: gap}, b: {**matrix[b], a: gap}}
+
+
 def mean(points: Sequence[Point]) -> Point:
     return tuple(total(column) / len(points) for column in zip(*points))
 

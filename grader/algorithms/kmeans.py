@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 from operator import itemgetter
-from typing import Literal
 
-from grader.algorithms.geometry import Metric, Points, distance, mean, median, remoteness, squared
+from grader.algorithms.geometry import Metric, Points, distance, mean, remoteness, squared
 from grader.core import limits
 from grader.core.numbers import EXACT, Arithmetic, Group, Point, least, total
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Literal
 
 from grader.algorithms.geometry import Points
-from grader.core.numbers import EXACT, ZERO, Arithmetic, Point, total
+from grader.core.numbers import ZERO, Point, total
 
 Method = Literal["min-max", "z-score"]
 Axis = tuple[Decimal, Decimal]  # the value that becomes 0, and the length that becomes 1

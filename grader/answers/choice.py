@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from grader.answers.base import no_replays, AnswerType, Replays, Verdict
+from grader.answers.base import AnswerType, Replays, Verdict, no_replays
 from grader.answers.fields import Field, Grid, PickQuestion, Question
 from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import Joined, Message, say

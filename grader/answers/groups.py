@@ -8,11 +8,11 @@ from decimal import Decimal
 from typing import Any
 
 from grader.algorithms.matching import best_pairing
-from grader.answers.base import no_replays, AnswerType, Replays, Verdict, is_blank
+from grader.answers.base import AnswerType, Replays, Verdict, is_blank, no_replays
 from grader.answers.fields import Field, Grid, PickQuestion, Question
 from grader.answers.labels import NONE_WORDS, Labels, split_clusters
 from grader.core.errors import Unreadable, excerpt
-from grader.core.messages import Joined, Message, in_order, say
+from grader.core.messages import Message, in_order, say
 from grader.core.numbers import HALF, ZERO, Group
 from grader.core.paths import Path
 
@@ -131,7 +131,9 @@ class Partition(AnswerType[Clusters]):
         order = in_order(set(homes.values()) - NONE_WORDS - _NOISE)
         return [[label for label, home in homes.items() if home == name] for name in order]
 
-    def compare(self, given: Clusters, expected: Clusters, replays: Replays[Clusters] = no_replays) -> Verdict[Clusters]:
+    def compare(
+        self, given: Clusters, expected: Clusters, replays: Replays[Clusters] = no_replays
+    ) -> Verdict[Clusters]:
         if any(isinstance(cluster, _Garbled) for cluster in given):
             return self._compare_the_readable(given, expected, replays)
         filled = [cluster for cluster in given if cluster]
@@ -157,13 +159,17 @@ class Partition(AnswerType[Clusters]):
         remarks = _remarks_on(given, wrong, times)
         return Verdict(len(wrong), len(everyone - wrong), share, carry, remarks=remarks, degenerate=lumped)
 
-    def _compare_the_readable(self, given: Clusters, expected: Clusters, replays: Replays[Clusters]) -> Verdict[Clusters]:
+    def _compare_the_readable(
+        self, given: Clusters, expected: Clusters, replays: Replays[Clusters]
+    ) -> Verdict[Clusters]:
         """An unreadable box is taken to hold the cluster that no other box has, and earns nothing for it."""
         garbled = [(n, box) for n, box in enumerate(given) if isinstance(box, _Garbled)]
         placed = frozenset().union(*given)
         lacking = sorted(expected, key=lambda cluster: -len(cluster - placed))[: len(garbled)]
         verdict = self.compare([box for box in given if box] + [each - placed for each in lacking], expected, replays)
-        remarks = [say("input.at", place=say("answers.cluster_n", n=n + 1), what=box.error.message) for n, box in garbled]
+        remarks = [
+            say("input.at", place=say("answers.cluster_n", n=n + 1), what=box.error.message) for n, box in garbled
+        ]
         count = max(len(expected), len(garbled) + 1)
         return replace(
             verdict,

@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, cast
 
-from grader.answers.base import no_replays, AnswerType, Miss, Replays, T, Verdict
+from grader.answers.base import AnswerType, Miss, Replays, T, Verdict, no_replays
 from grader.answers.fields import Field, Grid, NumberQuestion, Question, Row
 from grader.core.errors import Unreadable, excerpt
 from grader.core.expressions import MaybeThousands, parse_number
@@ -57,7 +57,9 @@ def combined(parts: Sequence[tuple[str | int, object, Verdict[Any]]], carry: T) 
     if not errors:
         return Verdict.all_right(carry, right)
     misses = tuple(
-        replace(miss, share=miss.share * share, at=(key, *miss.at), box=(box, *miss.box) if len(parts) > 1 else miss.box)
+        replace(
+            miss, share=miss.share * share, at=(key, *miss.at), box=(box, *miss.box) if len(parts) > 1 else miss.box
+        )
         for key, box, verdict in parts
         for miss in verdict.misses
     )

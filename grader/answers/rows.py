@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
-from grader.answers.base import no_replays, AnswerType, Replays, Shape, Verdict, entry, is_blank, written
+from grader.answers.base import AnswerType, Replays, Shape, Verdict, entry, is_blank, no_replays, written
 from grader.answers.fields import Grid, Question
 from grader.answers.numeric import item_replays
 from grader.answers.tables import captioned
@@ -65,7 +65,9 @@ class Record(AnswerType[Cells]):
         return {key: self.columns[key][1].read(item) for key, item in self.split(raw).items()}
 
     def compare(self, given: Cells, expected: Cells, replays: Replays[Cells] = no_replays) -> Verdict[Cells]:
-        return self.gathered({key: self.cell(key, given, expected[key], item_replays(replays, key)) for key in expected})
+        return self.gathered(
+            {key: self.cell(key, given, expected[key], item_replays(replays, key)) for key in expected}
+        )
 
     def cell(self, key: str, given: Cells, expected: Any, replays: Replays[Any] = no_replays) -> Verdict[Any]:
         (title, kind), value = self.columns[key], given[key]
@@ -76,7 +78,9 @@ class Record(AnswerType[Cells]):
             return Verdict(1, 0, ZERO, expected, remarks=(say("answers.box_blank", box=title),))
         return kind.compare(value, expected, replays)
 
-    def gathered(self, verdicts: Mapping[str, Verdict[Any]], weights: Mapping[str, int] | None = None) -> Verdict[Cells]:
+    def gathered(
+        self, verdicts: Mapping[str, Verdict[Any]], weights: Mapping[str, int] | None = None
+    ) -> Verdict[Cells]:
         """One verdict from each column's."""
         carry = {key: verdict.carry for key, verdict in verdicts.items()}
         errors, right = sum(each.errors for each in verdicts.values()), sum(each.right for each in verdicts.values())

@@ -8,13 +8,21 @@ from decimal import Decimal
 from typing import Any
 
 from grader.algorithms.matching import best_pairing
-from grader.answers.base import no_replays, AnswerType, Replays, Shape, Verdict, entry, is_blank
+from grader.answers.base import AnswerType, Replays, Verdict, is_blank, no_replays
 from grader.answers.fields import Grid, Question
 from grader.answers.labels import Labels
-from grader.answers.numeric import Coordinates, Number, as_written, combined, refuse_if_none_readable, item_replays, split_numbers
+from grader.answers.numeric import (
+    Coordinates,
+    Number,
+    as_written,
+    combined,
+    item_replays,
+    refuse_if_none_readable,
+    split_numbers,
+)
 from grader.core import limits
 from grader.core.errors import Unreadable, excerpt
-from grader.core.messages import Joined, Message, abridged, lines, say
+from grader.core.messages import Joined, Message, lines, say
 from grader.core.paths import Path
 from grader.core.typed_json import Repeated
 
@@ -79,7 +87,9 @@ class PerCluster(AnswerType[list[Any]]):
         lone_point = self.count == 1 and len(raw) > 1 and not any(isinstance(item, list) for item in raw)
         return [raw] if lone_point and dimensions > 1 else raw
 
-    def compare(self, given: list[Any], expected: list[Any], replays: Replays[list[Any]] = no_replays) -> Verdict[list[Any]]:
+    def compare(
+        self, given: list[Any], expected: list[Any], replays: Replays[list[Any]] = no_replays
+    ) -> Verdict[list[Any]]:
         def pair(index: int, value: Any) -> Verdict[Any]:
             return self.item.compare(value, expected[index], item_replays(replays, index))
 

@@ -17,12 +17,12 @@ from grader.core.errors import Unreadable
 from grader.core.messages import Message, as_given, say
 from grader.core.models import Model, Num, invalid, not_allowed
 from grader.core.numbers import ZERO, Arithmetic, rounded
-from grader.exercises.drawing import grid_points, lettered, span_for
+from grader.exercises.drawing import lettered, span_for
 from grader.exercises.givens import DistanceProblem, MatrixRows, rounded_matrix, spare_rows, square
 from grader.exercises.problem import Settings
 from grader.exercises.steps import Part, Step, Work
 
-ROWS_WEIGHT, CUT_WEIGHT = 10, 2
+ROWS_WEIGHT, CUT_WEIGHT = 9, 1
 _SPARE_BOXES = 2
 
 
@@ -160,9 +160,11 @@ class HierarchySettings(Settings):
         """By which one height differs from the next, so that rounding cannot swap them."""
         return Decimal("0.02") if self.data == "similarities" else Decimal("0.3" if self.decimals == 1 else "0.09")
 
-    def draw_data(self, rng: Random) -> dict[str, Any]:
-        span = span_for(self.points, self.dimensions) + max(0, 2 * (self.points - 6))
-        found = grid_points(self.points, self.dimensions, span, rng)
+    @property
+    def span(self) -> int:
+        return span_for(self.points, self.dimensions) + max(0, 2 * (self.points - 6))
+
+    def as_data(self, found: list[list[int]]) -> dict[str, Any]:
         if self.data == "points":
             return {"points": lettered(found), "metric": self.metric}
         matrix = rounded_matrix(found, self.metric)

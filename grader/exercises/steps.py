@@ -121,8 +121,8 @@ class Answer:
 class Work:
     """One walk through a problem.
 
-    Without an answer it is the key. With one, it goes on from the student's values, right or wrong. `script` settles the
-    ties that the answer leaves open.
+    Without an answer it is the key. With one, it goes on from the student's values, right or wrong. `script` settles
+    the ties that the answer leaves open.
     """
 
     def __init__(

@@ -40,7 +40,9 @@ def explained(steps: Sequence[Judged], policy: Policy, slip: Slip | None) -> lis
         status = _status(each)
         message = say("input.plain", what=Joined(" ", sentences)) if sentences else say(f"marking.{status}")
         keyed = each.keyed if each.inherited else each.step
-        marks.append(StepMark(each.step, keyed, status, rules.credit(each, policy), each.share, message, _mistake(each)))
+        marks.append(
+            StepMark(each.step, keyed, status, rules.credit(each, policy), each.share, message, _mistake(each))
+        )
     return marks
 
 
@@ -66,7 +68,10 @@ def _what_was_wrong(judged: Judged) -> Iterator[Message]:
     if isinstance(step.given, Unreadable):
         yield step.given.message
     if judged.finding:
-        yield say("marking.named" if judged.finding.certain else "marking.perhaps", what=judged.finding.misconception.explanation)
+        yield say(
+            "marking.named" if judged.finding.certain else "marking.perhaps",
+            what=judged.finding.misconception.explanation,
+        )
     if step.fault:
         yield step.fault
     verdict = judged.verdict
@@ -91,7 +96,11 @@ def _on_boxes(judged: Judged, verdict: Verdict[Any]) -> Iterator[Message]:
         others = []
     for miss in (*garbled.values(), *others[:_MOST_BOXES]):
         what = _on_box(miss, counts_as_short=bool(judged.short), decimals=judged.step.decimals)
-        yield say("marking.in_box", box=Joined(", ", miss.box), what=what) if miss.box else say("marking.in_step", what=what)
+        yield (
+            say("marking.in_box", box=Joined(", ", miss.box), what=what)
+            if miss.box
+            else say("marking.in_step", what=what)
+        )
     if rest := others[_MOST_BOXES:]:
         yield say("marking.more_boxes", boxes=Joined("; ", [Joined(", ", miss.box) for miss in rest[:20]]))
 
@@ -103,7 +112,9 @@ def _on_box(miss: Miss, *, counts_as_short: bool, decimals: int) -> Message:
         return say("marking.box_blank")
     if miss.short and counts_as_short:
         return say("marking.box_short", written=AsWritten(miss.written), decimals=decimals)
-    return say("marking.box_high" if miss.written > miss.expected else "marking.box_low", written=AsWritten(miss.written))
+    return say(
+        "marking.box_high" if miss.written > miss.expected else "marking.box_low", written=AsWritten(miss.written)
+    )
 
 
 def _why_these_marks(judged: Judged, policy: Policy) -> Iterator[Message]:

@@ -67,6 +67,8 @@ def _judge(
 
 def _passed_on(judged: Judged) -> set[str]:
     verdict = judged.own_verdict
+    if judged.is_blank and judged.step.mistake:  # leaving it out was the error
+        return judged.inherited | {"error"}
     if verdict is None or not verdict.errors:
         return judged.inherited
     return judged.inherited | {"short" if verdict.errors == len(verdict.shorts) else "error"}

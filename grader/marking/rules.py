@@ -85,7 +85,10 @@ def shows_one_error(steps: Sequence[Judged]) -> bool:
 
 
 def limit_the_cost_of_one_slip(steps: Sequence[Judged]) -> Decimal | None:
-    """Rule 7. It costs an eighth of the exercise at most, or 30% if it left steps without work. Returns any limit met."""
+    """Rule 7. It costs an eighth of the exercise at most, or 30% if it left steps without work.
+
+    Returns the limit, if that was reached.
+    """
     losses = {each: ONE - unpenalised(each) for each in steps}
     lost = total([loss * each.share for each, loss in losses.items()])
     emptying = any(loss and is_left_without_work(each) for each, loss in losses.items())

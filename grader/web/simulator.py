@@ -54,7 +54,7 @@ class _Space:
         return [geometry.mean([self.points[label] for label in group]) for group in groups]
 
     def final_sse(self, start: list[Point]) -> float:
-        return float(kmeans.sse(self.points, kmeans.run(self.points, start, _RULES)[-1], _RULES))
+        return float(kmeans.sse(self.points, kmeans.run(self.points, start, limit=_MOST_ITERATIONS)[-1]))
 
     def boundaries(self, centroids: Sequence[Point]) -> list[list[list[float]]]:
         """The stretch of each pair's bisector, within the view, on which no third centroid is nearer."""
@@ -83,7 +83,7 @@ def _kmeans(scene: Scene, voice: Voice) -> Json:
         return {"frames": [{"homes": _homes(scene, []), "text": voice.say("web.place_centroids")}]}
 
     def frame(phase: str, n: int, state: Iteration, divided_by: Sequence[Point]) -> Json:
-        sse = kmeans.sse(space.points, state, _RULES) if state.clusters else None
+        sse = kmeans.sse(space.points, state) if state.clusters else None
         return {
             "homes": _homes(scene, state.clusters),
             "centroids": list(map(space.outward, state.centroids)),
@@ -92,11 +92,15 @@ def _kmeans(scene: Scene, voice: Voice) -> Json:
             "text": voice.say(f"web.kmeans_{phase}", n=n, sse=sse),
         }
 
-    frames, old, trace = [frame("start", 0, Iteration([], start), [])], start, kmeans.run(space.points, start, _RULES)
+    frames, old, trace = (
+        [frame("start", 0, Iteration([], start), [])],
+        start,
+        kmeans.run(space.points, start, limit=_MOST_ITERATIONS),
+    )
     for n, iteration in enumerate(trace, 1):
         frames += [frame("assign", n, Iteration(iteration.clusters, old), old), frame("move", n, iteration, old)]
         old = iteration.centroids
-    return {"frames": frames + [frame("done", len(trace), trace[-1], old)] * (len(trace) < _RULES.max_iterations)}
+    return {"frames": frames + [frame("done", len(trace), trace[-1], old)] * (len(trace) < _MOST_ITERATIONS)}
 
 
 def compare_runs(scene: Scene) -> Json:
@@ -110,8 +114,8 @@ def compare_runs(scene: Scene) -> Json:
         # One start adds the worst-served point to the best run so far, so the curve cannot rise by bad luck.
         farthest = max(space.points.values(), key=lambda p: min((geometry.squared(p, c) for c in best), default=ZERO))
         starts = [[*best, farthest], *(space.start("points", k, seed) for seed in seeds[:_ELBOW_RESTARTS])]
-        ends = (kmeans.run(space.points, start, _RULES)[-1] for start in starts)
-        sse, best = min((kmeans.sse(space.points, end, _RULES), end.centroids) for end in ends)
+        ends = (kmeans.run(space.points, start, limit=_MOST_ITERATIONS)[-1] for start in starts)
+        sse, best = min((kmeans.sse(space.points, end), end.centroids) for end in ends)
         elbow.append(float(sse))
     return {"restarts": restarts, "elbow": elbow}
 
@@ -149,13 +153,13 @@ def _hierarchical(scene: Scene, voice: Voice) -> Json:
 
 
 def _dbscan(scene: Scene, voice: Voice) -> Json:
-    rules, index = dbscan.Rules(scene.min_pts), {label: n for n, label in enumerate(scene.labelled)}
+    index = {label: n for n, label in enumerate(scene.labelled)}
     matrix, reach = dbscan.remoteness_matrix(scene.labelled, scene.eps, "euclidean")
     neighbours = dbscan.neighbourhoods(matrix, reach, "inclusive")
-    density = dbscan.densities(neighbours, rules)
-    core = dbscan.core_points(density, rules)
-    border = dbscan.border_points(neighbours, core, rules)
-    clusters = dbscan.clusters(matrix, neighbours, core, border, rules)
+    density = dbscan.densities(neighbours)
+    core = dbscan.core_points(density, scene.min_pts)
+    border = dbscan.border_points(neighbours, core)
+    clusters = dbscan.clusters(matrix, neighbours, core, border)
     counts = {
         "clusters": len(clusters),
         "core": len(core),

@@ -35,7 +35,7 @@ def slipped(problem: Problem, rng: Random) -> dict[str, Any]:
     at, slip = rng.choice(spoilt)
     written = [*steps[:at], (steps[at][0], slip)]
     while True:
-        later = problem.walk(problem.read(nest(written)), following=True).steps[len(written) :]
+        later = problem.walk(problem.read(nest(written))).steps[len(written) :]
         if not later:
             return nest(written)
         written.append((later[0].path, later[0].type.dump(later[0].value)))

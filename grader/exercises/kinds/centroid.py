@@ -9,14 +9,15 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from grader.algorithms import geometry, kmeans
-from grader.algorithms.kmeans import Iteration, Rules
+from grader.algorithms.kmeans import Iteration
 from grader.answers.numeric import MISSING, Number
 from grader.answers.tables import PerCluster
 from grader.core.blocks import Block, Line, Table, Text
 from grader.core.messages import Exact, Joined, Message, in_order, say
 from grader.core.models import invalid
 from grader.core.numbers import EXACT, Arithmetic, Group, total
-from grader.exercises import centres
+from grader.exercises import centre_steps, centres
+from grader.exercises.centre_steps import Rules
 from grader.exercises.drawing import even_groups, grid_points, lettered, shuffled, span_for
 from grader.exercises.givens import GivenClusters, PointsProblem, check_partition, clusters_table, points_blocks
 from grader.exercises.problem import Kind, Settings
@@ -44,14 +45,14 @@ class Centroid(PointsProblem):
     def make_parts(self) -> dict[str, Part]:
         k, number = len(self.clusters), Number(self.precision)
         parts = {
-            "centroids": Part(say("centres.centroids"), PerCluster(self.point_type, k), 3),
-            "sse_by_cluster": Part(say("centroid.sse_by_cluster"), PerCluster(number, k), 3),
-            "sse": Part(say("centroid.total_sse"), number, 2),
+            "centroids": Part(say("centres.centroids"), PerCluster(self.point_type, k), 8),
+            "sse_by_cluster": Part(say("centroid.sse_by_cluster"), PerCluster(number, k), 9),
+            "sse": Part(say("centroid.total_sse"), number, 3),
         }
         if self.median:
-            parts["medians"] = Part(say("centroid.medians"), PerCluster(self.point_type, k), 2)
+            parts["medians"] = Part(say("centroid.medians"), PerCluster(self.point_type, k), 4)
             for key in ("sse_median", "absolute_mean", "absolute_median"):
-                parts[key] = Part(say(f"centroid.{key}"), number, 2)
+                parts[key] = Part(say(f"centroid.{key}"), number, 4)
         return parts
 
     def statement(self) -> Sequence[Block]:
@@ -62,10 +63,10 @@ class Centroid(PointsProblem):
         return [say("centres.rule_sse"), *([say("centroid.rule_median")] if self.median else [])]
 
     def misconceptions(self) -> Sequence[Misconception]:
-        return [centres.MEDIAN, *centres.SSE_MISTAKES]
+        return [*centre_steps.centre_mistakes(self.dimensions, len(self.groups)), *centre_steps.SSE_MISTAKES]
 
     def _centres(self, rules: Rules) -> Iteration:
-        return Iteration(self.groups, [kmeans.centre(self.points, group, (), rules) for group in self.groups])
+        return Iteration(self.groups, rules.centroids(self.points, self.groups, [()] * len(self.groups)))
 
     def work(self, work: Work) -> None:
         rules = work.under(Rules())
@@ -73,20 +74,21 @@ class Centroid(PointsProblem):
         working = [Text(say("centres.how_mean")), centres.means_table(self.points, right)]
         centroids = work.step(
             "centroids",
-            right.centroids,
-            judge=partial(centres.judge_means, self.points, self.groups),
+            rules.listed(right.centroids, right.centroids),
+            judge=partial(centre_steps.judge_means, self.points, self.groups),
             working=lambda: working,
         )
-        state = Iteration(self.groups, work.take(centroids))
+        taken = work.take(centroids)
+        state = Iteration(self.groups, taken) if rules.lists == "new" else right
         self._sums(work, rules, state, centroids)
         if self.median:
             self._against_median(work, state, centroids)
 
     def _sums(self, work: Work, rules: Rules, state: Iteration, centroids: Step[Any]) -> None:
-        kept = centres.unrounded(state, self.precision)
+        kept = centre_steps.unrounded(state, self.precision)
 
         def sums(way: Arithmetic, state: Iteration = state) -> list[Decimal]:
-            return [kmeans.cluster_sse(self.points, *pair, rules, way) for pair in zip(state.clusters, state.centroids)]
+            return rules.sums(self.points, state, way)
 
         each, whole = work.given("sse_by_cluster"), work.given("sse")
         once = len(self.groups) == 1 and (each is None or whole is None)
@@ -100,27 +102,27 @@ class Centroid(PointsProblem):
             needs=[centroids],
             replay=sums,
             also=[lambda way: sums(way, kept)],
+            formulas=lambda way: [centre_steps.sums_by_squares(self.points, each, way) for each in (state, kept)],
             working=lambda: [Text(say("centres.how_sse")), centres.sse_table(self.points, state)],
         )
-        taken = work.take(by_cluster)
-        own = by_cluster.value if once else taken  # a number does not follow from itself
+        own = work.take(by_cluster)
 
         def added(way: Arithmetic) -> Decimal:
             terms = [new if mine == old else mine for mine, old, new in zip(own, by_cluster.value, sums(way))]
-            return kmeans.add_up([way.terms(term) for term in terms], len(self.points), rules)
+            return rules.add_up([way.terms(term) for term in terms], len(self.points))
 
-        usable = isinstance(each, list) and MISSING not in each and not once and (by_cluster.right or work.following)
-        as_written = each if usable else own
+        as_written = each if isinstance(each, list) and MISSING not in each else own
         step = work.step(
             "sse",
-            kmeans.add_up(own, len(self.points), rules),
+            rules.add_up(own, len(self.points)),
             given=whole,
             needs=[centroids, by_cluster],
             replay=added,
             also=[
-                lambda _: kmeans.add_up(as_written, len(self.points), rules),
-                lambda way: kmeans.sse(self.points, kept, rules, way),
+                lambda _: rules.add_up(as_written, len(self.points)),
+                lambda way: rules.sse(self.points, kept, way),
             ],
+            formulas=lambda way: [total(centre_steps.sums_by_squares(self.points, state, way))],
             working=lambda: [
                 Text(say("centroid.how_total")),
                 Line(
@@ -136,9 +138,9 @@ class Centroid(PointsProblem):
         medians = Iteration(self.groups, work.take(found))
         step = work.step(
             "sse_median",
-            kmeans.sse(self.points, medians, Rules()),
+            kmeans.sse(self.points, medians),
             needs=[found],
-            replay=lambda way: kmeans.sse(self.points, medians, Rules(), way),
+            replay=lambda way: kmeans.sse(self.points, medians, way),
             working=lambda: [Text(say("centroid.how_sse_median")), centres.sse_table(self.points, medians)],
         )
         work.take(step)

@@ -58,14 +58,13 @@ class Question(Model):
     def by_kmeans(self) -> list[Group]:
         """Started from the groups' own means: if it leaves them even so, no start can end on them."""
         start = centres.about_means(self.points, self.truth).centroids
-        return kmeans.run(self.points, start, kmeans.Rules())[-1].clusters
+        return kmeans.run(self.points, start)[-1].clusters
 
     def by_dbscan(self, eps: Decimal = _EPS) -> list[Group]:
-        rules = dbscan.Rules(_MIN_PTS)
         matrix, reach = dbscan.remoteness_matrix(self.points, eps, "euclidean")
         neighbours = dbscan.neighbourhoods(matrix, reach, "inclusive")
-        core = dbscan.core_points(dbscan.densities(neighbours, rules), rules)
-        return dbscan.clusters(matrix, neighbours, core, dbscan.border_points(neighbours, core, rules), rules)
+        core = dbscan.core_points(dbscan.densities(neighbours), _MIN_PTS)
+        return dbscan.clusters(matrix, neighbours, core, dbscan.border_points(neighbours, core))
 
     @cached_property
     def right(self) -> int:
@@ -105,8 +104,10 @@ class Concepts(Problem):
         return ()
 
     def make_parts(self) -> dict[str, Part]:
-        numbers = range(1, len(self.questions) + 1)
-        return {f"question_{n}": Part(say("concepts.question", n=n), Choice(LETTERS)) for n in numbers}
+        return {
+            f"question_{n}": Part(say("concepts.question", n=n), Choice(LETTERS, tuple(map(each.option, each.order))))
+            for n, each in enumerate(self.questions, 1)
+        }
 
     def statement(self) -> Sequence[Block]:
         return [
@@ -119,8 +120,9 @@ class Concepts(Problem):
         return [*super().questions_asked(), *(question.working() for question in self.questions if question.topic)]
 
     def work(self, work: Work) -> None:
-        for key, question in zip(self.parts, self.questions):
-            work.take(work.step(key, LETTERS[question.order.index(question.right)], working=question.working))
+        for n, (key, question) in enumerate(zip(self.parts, self.questions), 1):
+            right = LETTERS[question.order.index(question.right)]
+            work.take(work.step(key, right, question=[question.block(n)], working=question.working))
 
 
 class ConceptsSettings(Settings):

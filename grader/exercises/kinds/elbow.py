@@ -10,8 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from grader.algorithms import kmeans
-from grader.algorithms.kmeans import Iteration, Rules
+from grader.algorithms.kmeans import Iteration
 from grader.answers.choice import Choice
 from grader.answers.labels import Labels
 from grader.answers.numeric import Number
@@ -19,13 +18,15 @@ from grader.answers.tables import PerLabel
 from grader.core.blocks import Beside, Block, Curve, Table, Text
 from grader.core.messages import Exact, Message, abridged, say
 from grader.core.models import invalid
-from grader.core.numbers import EXACT, Arithmetic, least
+from grader.core.numbers import EXACT, Arithmetic, least, total, unit
 from grader.exercises import centres
+from grader.exercises.centre_steps import SSE_MISTAKES, Rules, mistake, sums_by_squares
 from grader.exercises.drawing import lettered, shuffled
 from grader.exercises.givens import GivenClusters, PointsProblem, check_partition, points_blocks
 from grader.exercises.problem import Kind, Settings
 from grader.exercises.steps import Misconception, Part, Work
 
+_SAME_SHIFT = 10  # units in the last decimal
 _TINY_DROP = Decimal("1e-9")
 
 
@@ -52,7 +53,7 @@ class Elbow(PointsProblem):
 
     def make_parts(self) -> dict[str, Part]:
         sums = PerLabel(Number(self.precision), Labels(list(self.states)), "k")
-        return {"sse": Part(say("elbow.sse"), sums, 2), "k": Part(say("elbow.choice"), Choice(tuple(self.states)), 1)}
+        return {"sse": Part(say("elbow.sse"), sums, 7), "k": Part(say("elbow.choice"), Choice(tuple(self.states)), 1)}
 
     def statement(self) -> Sequence[Block]:
         rows = [[k, abridged(state.clusters)] for k, state in self.states.items()]
@@ -69,19 +70,32 @@ class Elbow(PointsProblem):
         return [say("centres.rule_sse"), say("elbow.rule")]
 
     def misconceptions(self) -> Sequence[Misconception]:
-        return [centres.mistake("lowest-sse", prefers="lowest"), *centres.SSE_MISTAKES[:3]]
+        return [mistake("lowest-sse", prefers="lowest"), *SSE_MISTAKES[:3]]
+
+    def one_slip(self, walk: Work) -> Message | None:
+        """A cluster that several k share is worked out once, so a slip in it moves each of their sums alike."""
+        curve, *_ = walk.steps
+        if walk.faulty != [curve] or not curve.verdict:
+            return None
+        shifts = [miss.written - miss.expected for miss in curve.verdict.misses]
+        shared = set.intersection(*(set(self.states[str(miss.at[0])].clusters) for miss in curve.verdict.misses))
+        alike = max(shifts) - min(shifts) <= _SAME_SHIFT * unit(self.precision)
+        return say("elbow.one_cluster_slipped") if alike and any(len(cluster) > 1 for cluster in shared) else None
 
     def work(self, work: Work) -> None:
         rules = work.under(Rules())
 
         def sums(way: Arithmetic) -> dict[str, Decimal]:
-            return {k: kmeans.sse(self.points, state, rules, way) for k, state in self.states.items()}
+            return {k: rules.sse(self.points, state, way) for k, state in self.states.items()}
+
+        def by_squares(way: Arithmetic) -> list[dict[str, Decimal]]:
+            return [{k: total(sums_by_squares(self.points, state, way)) for k, state in self.states.items()}]
 
         def sums_working() -> list[Block]:
             rows = [[k, self.states[k].centroids, Exact(sse)] for k, sse in curve.value.items()]
             return [Text(say("elbow.how_sse")), Table(["k", say("centres.centroids"), "J"], rows, (2.5, 28, 10))]
 
-        curve = work.step("sse", sums(EXACT), replay=sums, working=sums_working)
+        curve = work.step("sse", sums(EXACT), replay=sums, formulas=by_squares, working=sums_working)
         own = list(work.take(curve).values())
         ratios = sharpness(own)
         best = (

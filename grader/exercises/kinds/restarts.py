@@ -10,15 +10,15 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from grader.algorithms import kmeans
-from grader.algorithms.kmeans import Rules
 from grader.answers.choice import Choice
 from grader.answers.groups import Partition
 from grader.answers.numeric import Number
 from grader.core.blocks import Beside, Block, Line, Text
 from grader.core.messages import Message, say
 from grader.core.numbers import Point, least
-from grader.exercises import centres
-from grader.exercises.drawing import lettered, shuffled, span_for
+from grader.exercises import centre_steps, centres
+from grader.exercises.centre_steps import Rules
+from grader.exercises.drawing import is_near_a_halving, lettered, shuffled, span_for
 from grader.exercises.givens import Coords, PointsProblem, check_dimensions, metric_rule, plot, points_blocks
 from grader.exercises.problem import Kind, Settings
 from grader.exercises.steps import Misconception, Part, Step, Work
@@ -42,9 +42,11 @@ class Restarts(PointsProblem):
         parts = {}
         for n, start in enumerate(self.starts, 1):
             clusters = Partition(self.names, len(start), numbered=True)
-            parts[f"clusters_{n}"] = Part(say("restarts.clusters", n=n), clusters, 3)
-            parts[f"sse_{n}"] = Part(say("restarts.sse", n=n), Number(self.precision), 2)
-        return parts | {"best": Part(say("restarts.best"), Choice(tuple(str(n + 1) for n in range(len(self.starts)))))}
+            parts[f"clusters_{n}"] = Part(say("restarts.clusters", n=n), clusters, 4)
+            parts[f"sse_{n}"] = Part(say("restarts.sse", n=n), Number(self.precision), 5)
+        return parts | {
+            "best": Part(say("restarts.best"), Choice(tuple(str(n + 1) for n in range(len(self.starts)))), 2)
+        }
 
     def statement(self) -> Sequence[Block]:
         starts = [
@@ -56,7 +58,17 @@ class Restarts(PointsProblem):
         return [metric_rule("euclidean"), say("centres.rule_run"), say("centres.rule_sse")]
 
     def misconceptions(self) -> Sequence[Misconception]:
-        return [centres.STOPPED_EARLY, *centres.SSE_MISTAKES, centres.mistake("highest-sse", prefers="highest")]
+        return [
+            centre_steps.STOPPED_EARLY,
+            *centre_steps.SSE_MISTAKES,
+            centre_steps.mistake("highest-sse", prefers="highest"),
+        ]
+
+    def one_slip(self, walk: Work) -> Message | None:
+        step, *others = walk.faulty
+        starts = {f"clusters_{n}": start for n, start in enumerate(self.starts, 1)}
+        slipped = step.id in starts and centre_steps.may_end_after_a_slip(self.points, starts[step.id], step)
+        return say("centres.run_slipped") if slipped and not others else None
 
     def work(self, work: Work) -> None:
         runs = [self._run(work, n, start) for n, start in enumerate(self.starts, 1)]
@@ -66,7 +78,7 @@ class Restarts(PointsProblem):
             "best",
             best[0],
             needs=[step for step, _ in runs],
-            judge=lambda step, given: step.type.compare(given, step.value, lambda: best),
+            judge=lambda step, given: step.type.compare(given, step.value, lambda *_: best),
             tie=len(best) > 1,
             working=lambda: [Text(say("restarts.how_best"))],
         )
@@ -74,14 +86,12 @@ class Restarts(PointsProblem):
 
     def _run(self, work: Work, n: int, start: list[Point]) -> tuple[Step[Decimal], Decimal]:
         rules = work.under(Rules())
-        ending = centres.run_step(work, f"clusters_{n}", self.points, start, rules)
+        ending = centre_steps.run_step(work, f"clusters_{n}", self.points, start, rules.max_iterations)
         state = centres.about_means(self.points, work.take(ending))
-        value = kmeans.sse(self.points, state, rules)
         step = work.step(
             f"sse_{n}",
-            value,
             needs=[ending],
-            replay=lambda way: kmeans.sse(self.points, state, rules, way),
+            **centre_steps.sse_details(self.points, state, rules, self.precision),
             working=lambda: [
                 centres.sse_table(self.points, state),
                 Beside(
@@ -102,7 +112,7 @@ class RestartsSettings(Settings):
         from grader.exercises import lloyd_search as search  # numpy is slow to import, and marking does without it
 
         size, generator = self.points, search.numpy_generator(rng)
-        wanted = search.Wanted(2, margin=search.margin(self.decimals))
+        wanted = search.Wanted(2, margin=search.margin(self.decimals), first_switches=self.dimensions)
         for _ in range(1000):
             sets = search.random_points(generator, self.dimensions, size, span_for(size, self.dimensions), 128)
             points = search.reshuffled(generator, sets, _STARTS_PER_SET)
@@ -114,9 +124,15 @@ class RestartsSettings(Settings):
                     "points": lettered(shuffled(one, rng)),
                     "starts": shuffled([one[: self.k], other[: self.k]], rng),
                 }
-                sums = sorted(s.value for s in Restarts(kind="restarts", **data).key.steps if s.id.startswith("sse"))
-                if search.all_distinct(one) and sums[0] < _CLEARLY_LOWER * sums[1]:
+                if search.all_distinct(one) and _is_telling(Restarts(kind="restarts", **data)):
                     yield data
+
+
+def _is_telling(problem: Restarts) -> bool:
+    ends = [kmeans.run(problem.points, start)[-1] for start in problem.starts]
+    lower, higher = sorted(kmeans.sse(problem.points, end) for end in ends)
+    by_eye = problem.dimensions > 1 and any(is_near_a_halving(problem.points, end.clusters) for end in ends)
+    return lower < _CLEARLY_LOWER * higher and not by_eye
 
 
 KIND = Kind("restarts", Restarts, RestartsSettings, easy={"points": 7}, hard={"k": 3})

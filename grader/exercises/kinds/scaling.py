@@ -2,33 +2,61 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from random import Random
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from grader.algorithms import kmeans, scaling
+from grader.algorithms import scaling
 from grader.algorithms.geometry import Points
+from grader.algorithms.scaling import Method
 from grader.answers.groups import Partition
 from grader.answers.numeric import axis_names
 from grader.answers.tables import PerLabel
+from grader.core import limits
 from grader.core.blocks import Beside, Block, Line, Table, Text
 from grader.core.errors import excerpt
 from grader.core.messages import Message, say
 from grader.core.models import invalid
-from grader.exercises import centres
-from grader.exercises.drawing import lettered, shuffled
+from grader.core.numbers import ZERO, Arithmetic, Point, total, unit
+from grader.exercises import centre_steps
+from grader.exercises.drawing import is_near_a_halving, lettered, shuffled
 from grader.exercises.givens import Label, PointsProblem, metric_rule, plot, points_blocks, shortened
 from grader.exercises.problem import Kind, Settings
 from grader.exercises.steps import Misconception, Part, Work
 
-Method = Literal["min-max", "z-score"]
 _SPAN = 10
 
 
 @dataclass(frozen=True)
 class Rules:
-    method: scaling.Method
+    method: Literal[Method, "over-max", "sample-z-score"]  # the last two are misconceptions
+
+    def axis(self, column: tuple[Decimal, ...]) -> scaling.Axis:
+        if self.method == "over-max":
+            return ZERO, max(column)
+        if self.method == "sample-z-score":
+            mean, deviation = scaling.origin_and_unit(column, "z-score")
+            return mean, deviation * (Decimal(len(column)) / max(len(column) - 1, 1)).sqrt()
+        return scaling.origin_and_unit(column, self.method)
+
+
+def _z_axes(column: tuple[Decimal, ...], way: Arithmetic) -> list[scaling.Axis]:
+    """From a rounded mean: by the deviations, and by the mean square less the squared mean."""
+    mean = way.inputs(total(column) / len(column))
+    by_deviations = total([way.squares((x - mean) ** 2) for x in column]) / len(column)
+    by_squares = way.terms(total([x * x for x in column]) / len(column)) - way.squares(mean * mean)
+    return [(mean, way.terms(way.terms(max(variance, ZERO)).sqrt())) for variance in (by_deviations, by_squares)]
+
+
+def _is_rescaled(column: Sequence[Decimal], written: Sequence[Decimal], decimals: int) -> bool:
+    """Whether some origin and unit turn the column into what was written."""
+    (low, bottom), (high, top) = min(zip(column, written)), max(zip(column, written))
+    if top == bottom or high == low:
+        return False
+    expected = (bottom + (top - bottom) * (value - low) / (high - low) for value in column)
+    return all(abs(a - b) <= 2 * unit(decimals) for a, b in zip(expected, written))
 
 
 class Scaling(PointsProblem):
@@ -43,9 +71,9 @@ class Scaling(PointsProblem):
     def make_parts(self) -> dict[str, Part]:
         clusters = Partition(self.names, len(self.start), numbered=True)
         return {
-            "raw_clusters": Part(say("scaling.raw_clusters"), clusters),
-            "scaled": Part(say("scaling.scaled"), PerLabel(self.point_type, self.names, say("givens.point"))),
-            "scaled_clusters": Part(say("scaling.scaled_clusters"), clusters),
+            "raw_clusters": Part(say("scaling.raw_clusters"), clusters, 2),
+            "scaled": Part(say("scaling.scaled"), PerLabel(self.point_type, self.names, say("givens.point")), 6),
+            "scaled_clusters": Part(say("scaling.scaled_clusters"), clusters, 2),
         }
 
     def statement(self) -> Sequence[Block]:
@@ -59,28 +87,46 @@ class Scaling(PointsProblem):
         name = "over-max" if self.method == "min-max" else "sample-z-score"
         return [Misconception(name, say(f"scaling.{name}"), {"method": name})]
 
+    def one_slip(self, walk: Work) -> Message | None:
+        raw, scaled, _ = walk.steps
+        step, *others = walk.faulty
+        if others or not step.verdict:
+            return None
+        if step is not scaled:
+            points = self.points if step is raw or not scaled.verdict else scaled.verdict.carry
+            slipped = centre_steps.may_end_after_a_slip(points, [points[label] for label in self.start], step)
+            return say("centres.run_slipped") if slipped else None
+        axis, *other_axes = {int(miss.at[1]) for miss in step.verdict.misses}
+        column, written = ([point[axis] for point in each.values()] for each in (self.points, step.verdict.carry))
+        if other_axes or self.dimensions == 1 or not _is_rescaled(column, written, self.precision):
+            return None
+        return say("scaling.column_slipped", axis=axis_names(self.dimensions)[axis])
+
     def _clusters(self, work: Work, key: str, points: Points, **details: Any) -> None:
-        work.take(
-            centres.run_step(work, key, points, [points[label] for label in self.start], kmeans.Rules(), **details)
-        )
+        start = [points[label] for label in self.start]
+        work.take(centre_steps.run_step(work, key, points, start, limits.ITERATIONS, **details))
 
     def work(self, work: Work) -> None:
-        method = work.under(Rules(self.method)).method
         self._clusters(work, "raw_clusters", self.points)
-        exact = scaling.scale(self.points, method)
+        columns = list(zip(*self.points.values()))
+        axes = list(map(work.under(Rules(self.method)).axis, columns))
+        exact = scaling.onto(self.points, axes)
+
+        def replay(way: Arithmetic) -> dict[str, Point]:
+            return scaling.onto(self.points, [(way.terms(origin), way.terms(length)) for origin, length in axes])
+
+        def formulas(way: Arithmetic) -> list[dict[str, Point]]:
+            return [scaling.onto(self.points, each) for each in zip(*(_z_axes(column, way) for column in columns))]
 
         def working() -> list[Block]:
-            axes = axis_names(self.dimensions)
-            lines = [
-                Line(say("scaling.formula", axis=axis, origin=origin, unit=unit))
-                for axis, (origin, unit) in zip(
-                    axes, (scaling.origin_and_unit(c, method) for c in zip(*self.points.values()))
-                )
-            ]
-            table = Table(["", *axes], shortened([[label, *point] for label, point in exact.items()]), (2.5, 4.5))
+            names = axis_names(self.dimensions)
+            lines = [Line(say("scaling.formula", axis=x, origin=axis[0], unit=axis[1])) for x, axis in zip(names, axes)]
+            table = Table(["", *names], shortened([[label, *point] for label, point in exact.items()]), (2.5, 4.5))
             return [Text(say("scaling.how")), Beside([*lines, table], plot(exact))]
 
-        scaled = work.step("scaled", exact, replay=lambda way: scaling.scale(self.points, method, way), working=working)
+        scaled = work.step(
+            "scaled", exact, replay=replay, formulas=formulas if self.method == "z-score" else None, working=working
+        )
         self._clusters(work, "scaled_clusters", work.take(scaled), needs=[scaled])
 
 
@@ -107,7 +153,14 @@ class ScalingSettings(Settings):
                 if (ends[0][draw] != ends[1][draw]).sum() >= 2 and search.all_distinct(found):
                     points = lettered(shuffled(found, rng))
                     start = sorted(label for label, point in points.items() if point in found[:2])
-                    yield {"points": points, "start": start, "method": self.method}
+                    data: dict[str, Any] = {"points": points, "start": start, "method": self.method}
+                    if not _can_be_halved(Scaling(kind="scaling", **data)):
+                        yield data
+
+
+def _can_be_halved(problem: Scaling) -> bool:
+    raw, _, scaled = problem.key.steps
+    return any(is_near_a_halving(problem.points, step.value) for step in (raw, scaled))
 
 
 KIND = Kind("scaling", Scaling, ScalingSettings, easy={"points": 5}, hard={"method": "z-score", "points": 7})

@@ -1,23 +1,22 @@
 """The silhouette of each object and their mean; optionally, choosing between two clusterings by it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from decimal import Decimal
 from random import Random
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from grader.algorithms.geometry import Metric
-from grader.algorithms.silhouette import Rules, widths
-from grader.answers.base import Verdict
+from grader.algorithms.geometry import Matrix, Metric, with_distance
+from grader.algorithms.silhouette import Width, widths
 from grader.answers.choice import Choice
 from grader.answers.numeric import MISSING, Number
 from grader.answers.tables import PerLabel
 from grader.core.blocks import Block, Line, Table, Text
 from grader.core.messages import Message, say
-from grader.core.models import invalid
-from grader.core.numbers import EXACT, Arithmetic, Group, least, total
+from grader.core.models import invalid, not_allowed
+from grader.core.numbers import EXACT, ZERO, Arithmetic, Group, least, total, unit
 from grader.exercises.drawing import even_groups, grid_points, lettered, shuffled, span_for
 from grader.exercises.givens import (
     DETAILED,
@@ -32,17 +31,48 @@ from grader.exercises.problem import Kind, Settings
 from grader.exercises.steps import Misconception, Part, Step, Work
 
 Clustering = Annotated[GivenClusters, Field(min_length=2)]
+_SAME_SCORE = 3  # units in the last decimal
 _CLEARLY_BETTER = Decimal("0.08")
 
 
-def _judge_scores(step: Step[dict[str, Decimal]], given: dict[str, Decimal]) -> Verdict[dict[str, Decimal]]:
-    """One wrong distance spoils the scores of both its objects, and is one slip."""
-    verdict = step.compare(given)
-    return (
-        replace(verdict, errors=1)
-        if verdict.errors == 2 <= verdict.right and len(given) == len(step.value)
-        else verdict
-    )
+@dataclass(frozen=True)
+class Rules:
+    """The defaults are Rousseeuw's; other values are misconceptions."""
+
+    counts_self: bool = False
+    nearest_point: bool = False
+    sign: int = 1
+
+    def widths(self, matrix: Matrix, clusters: Sequence[Group], way: Arithmetic = EXACT) -> dict[str, Width]:
+        found = widths(matrix, clusters, way)
+        for cluster in clusters if self.counts_self or self.nearest_point else ():
+            for label in cluster:
+                a, b = found[label].a, found[label].b
+                if self.counts_self and a:
+                    a = way.terms(total([way.inputs(matrix[label][other]) for other in sorted(cluster)]) / len(cluster))
+                if self.nearest_point:
+                    b = way.inputs(min(gap for other, gap in matrix[label].items() if other not in cluster))
+                found[label] = Width(a, b)
+        return found
+
+
+def _by_ratio(width: Width, way: Arithmetic) -> Decimal:
+    """The score as 1 − a/b, or b/a − 1."""
+    if not width.score or width.a is None:
+        return ZERO
+    return 1 - way.terms(width.a / width.b) if width.a < width.b else way.terms(width.b / width.a) - 1
+
+
+def _distance_for(matrix: Matrix, clusters: Sequence[Group], label: str, other: str, score: Decimal) -> Decimal:
+    """The distance between two objects that would give the first this score, by bisection."""
+    rises = not any(label in cluster and other in cluster for cluster in clusters)
+    high = 20 * max(matrix[label].values())
+    low = -high / 20
+    for _ in range(20):
+        middle = (low + high) / 2
+        too_low = widths(with_distance(matrix, label, other, middle), clusters)[label].score < score
+        low, high = (middle, high) if too_low == rises else (low, middle)
+    return low
 
 
 class Silhouette(DistanceProblem):
@@ -65,7 +95,7 @@ class Silhouette(DistanceProblem):
         number, parts = Number(self.precision, fractions=False), {}
         for n, prefix in enumerate(self.clusterings):
             which = say("silhouette.of_clustering", n=n + 1) if self.alternative else ""
-            parts[f"{prefix}scores"] = Part(say("silhouette.scores", which=which), PerLabel(number, self.names), 3)
+            parts[f"{prefix}scores"] = Part(say("silhouette.scores", which=which), PerLabel(number, self.names), 8)
             parts[f"{prefix}mean"] = Part(say("silhouette.mean", which=which), number, 2)
         return parts | ({"better": Part(say("silhouette.better"), Choice(("1", "2")), 1)} if self.alternative else {})
 
@@ -86,6 +116,25 @@ class Silhouette(DistanceProblem):
             Misconception("swapped-a-b", say("silhouette.swapped-a-b"), {"sign": -1}),
         ]
 
+    def one_slip(self, walk: Work) -> Message | None:
+        """One wrong distance spoils the scores of both its objects, in each clustering."""
+        tables = {f"{prefix}scores": clusters for prefix, clusters in self.clusterings.items()}
+        if len(self.matrix) > DETAILED or any(step.id not in tables for step in walk.faulty):
+            return None
+        misses = [(tables[step.id], miss) for step in walk.faulty if step.verdict for miss in step.verdict.misses]
+        labels = sorted({str(miss.at[0]) for _, miss in misses})
+        if len(labels) > 2:
+            return None
+        for clusters, miss in misses:
+            label = str(miss.at[0])
+            for other in set(labels if len(labels) == 2 else self.matrix) - {label}:
+                gap = _distance_for(self.matrix, clusters, label, other, miss.written)
+                matrix = with_distance(self.matrix, label, other, gap)
+                offsets = (widths(matrix, groups)[str(each.at[0])].score - each.written for groups, each in misses)
+                if all(abs(offset) <= _SAME_SCORE * unit(self.precision) for offset in offsets):
+                    return say("givens.distance_slipped")
+        return None
+
     def work(self, work: Work) -> None:
         found = [self._mean(work, prefix, clusters) for prefix, clusters in self.clusterings.items()]
         if self.alternative:
@@ -102,32 +151,43 @@ class Silhouette(DistanceProblem):
 
     def _mean(self, work: Work, prefix: str, clusters: list[Group]) -> tuple[Step[Decimal], Decimal]:
         rules = work.under(Rules())
-        exact = widths(self.matrix, clusters, rules)
+        exact = rules.widths(self.matrix, clusters)
 
         def scores(way: Arithmetic) -> dict[str, Decimal]:
-            found = exact if way is EXACT else widths(self.matrix, clusters, rules, way)
-            return {label: width.score for label, width in found.items()}
+            found = exact if way is EXACT else rules.widths(self.matrix, clusters, way)
+            return {label: rules.sign * width.score for label, width in found.items()}
+
+        def by_ratio(way: Arithmetic) -> dict[str, Decimal]:
+            return {
+                x: rules.sign * _by_ratio(width, way) for x, width in rules.widths(self.matrix, clusters, way).items()
+            }
 
         def working() -> list[Block]:
             rows = [[label, width.a, width.b, width.score] for label, width in exact.items()]
             matrix = [self.matrix_table()] if self.points and not prefix and len(rows) <= DETAILED else []
             return [Text(say("silhouette.how")), *matrix, Table(["", "a", "b", "s"], shortened(rows), (2.5, 4.5))]
 
-        each = work.step(f"{prefix}scores", scores(EXACT), replay=scores, judge=_judge_scores, working=working)
+        each = work.step(f"{prefix}scores", scores(EXACT), replay=scores, also=[by_ratio], working=working)
         own = work.take(each)
 
         def mean(way: Arithmetic) -> Decimal:
             values = [new if own[label] == each.value[label] else own[label] for label, new in scores(way).items()]
             return total([way.terms(value) for value in values]) / len(values)
 
-        given = each.given if isinstance(each.given, dict) and (each.right or work.following) else {}
-        written = own | {label: score for label, score in given.items() if score is not MISSING}
+        given = each.given if isinstance(each.given, dict) else {}
+        written = own | {label: score for label, score in given.items() if score != MISSING}
+
+        def by_clusters(way: Arithmetic) -> list[Decimal]:
+            means = [way.terms(total([written[label] for label in cluster]) / len(cluster)) for cluster in clusters]
+            return [total([mean * len(cluster) for mean, cluster in zip(means, clusters)]) / len(own)]
+
         step = work.step(
             f"{prefix}mean",
             mean(EXACT),
             needs=[each],
             replay=mean,
             also=[lambda _: total(list(written.values())) / len(own)],
+            formulas=by_clusters,
             working=lambda: [
                 Text(say("silhouette.how_mean")),
                 Line(say("silhouette.mean_is", sum=total(list(own.values())), count=len(own), mean=mean(EXACT))),
@@ -146,6 +206,8 @@ class SilhouetteSettings(Settings):
 
     @model_validator(mode="after")
     def _check(self) -> "SilhouetteSettings":
+        if self.decimals == 1:  # scores lie within 1 of 0, so one decimal cannot tell a mistake from rounding
+            raise not_allowed("decimals", self.decimals, "2 … 6")
         needed = 2 * (self.k + self.compare)
         if self.points < needed:
             raise invalid("points", say("givens.too_few_points", found=self.points, least=needed))

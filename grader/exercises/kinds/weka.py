@@ -24,6 +24,7 @@ from grader.exercises.problem import Kind, Settings
 from grader.exercises.steps import Misconception, Part, Work
 
 _CLEAR_WIN = Decimal("1e-9")  # far beyond what Weka's floating point could blur
+_WEKA_DECIMALS = 4  # all that it prints of a centroid
 _ITERATIONS = range(3, 12)
 
 
@@ -58,6 +59,10 @@ class Weka(PointsProblem):
             raise invalid("k", say("weka.empty_cluster"))
 
     @cached_property
+    def precision(self) -> int:
+        return min(super().precision, _WEKA_DECIMALS)
+
+    @cached_property
     def first_instances(self) -> list[str]:
         """SimpleKMeans starts from k distinct instances, drawn without replacement from the back of the list."""
         labels, draws, chosen = list(self.points), java_random(self.weka_seed), dict[Point, str]()
@@ -74,7 +79,7 @@ class Weka(PointsProblem):
         return scaling.scale(self.points, "min-max")
 
     def _run(self, points: Points) -> list[Iteration]:
-        return kmeans.run(points, [points[label] for label in self.first_instances], kmeans.Rules())
+        return kmeans.run(points, [points[label] for label in self.first_instances])
 
     @cached_property
     def trace(self) -> list[Iteration]:
@@ -110,7 +115,7 @@ class Weka(PointsProblem):
         points = self.normalised if normalises else self.points
         trace = self.trace if normalises else self._run(points)
         last = trace[-1]
-        centroids = kmeans.update(self.points, last.clusters, last.centroids, kmeans.Rules())
+        centroids = kmeans.update(self.points, last.clusters, last.centroids)
 
         def sizes_working() -> list[Block]:
             rows = [[n, *map(len, trace[n - 1].clusters)] for n in sorted({1, min(2, len(trace)), len(trace)})]
@@ -124,9 +129,7 @@ class Weka(PointsProblem):
 
         work.take(work.step("sizes", [Decimal(len(cluster)) for cluster in last.clusters], working=sizes_working))
         work.take(work.step("centroids", centroids, working=centroids_working))
-        work.take(
-            work.step("sse", kmeans.sse(points, last, kmeans.Rules()), working=lambda: [Text(say("weka.how_sse"))])
-        )
+        work.take(work.step("sse", kmeans.sse(points, last), working=lambda: [Text(say("weka.how_sse"))]))
 
 
 class WekaSettings(Settings):

@@ -28,6 +28,7 @@ class Grid:
         }
         self.near = [cell for cell, length in lengths[metric].items() if length <= eps - clear]
         self._near = set(self.near)
+        self._near_by_both = {cell for cell in self.near if lengths["manhattan"][cell] <= eps}
         self._unfair = {(0, 0)} | {cell for cell, length in lengths[metric].items() if abs(length - eps) < clear}
         self.metric_shows = any(
             (lengths["euclidean"][cell] <= eps) != (lengths["manhattan"][cell] <= eps)
@@ -59,6 +60,13 @@ class Grid:
                 reached += [other for other in near[cell] if other not in reached] if cell in core else []
             if len(reached) == size and (len(core) < size or self.needed < 2):
                 yield cells, size - len(core)
+
+    def sturdiness(self, blob: list[Cell]) -> int:
+        """1 if some point stays core when a student counts one too few; 2 if also one does under the other metric."""
+        if all(len(self._neighbours(cell, blob)) <= self.needed for cell in blob):
+            return 0
+        counts = (sum((x - a, y - b) in self._near_by_both for x, y in blob) for a, b in blob)
+        return 1 + any(count >= self.needed for count in counts)
 
     def stray_beside(self, blob: list[Cell], rng: Random) -> list[Cell]:
         """Places for a noise point whose only neighbours are border points that stay border points."""

@@ -1,64 +1,32 @@
-"""What a DBSCAN problem gives and asks."""
+"""What a DBSCAN problem asks."""
 
 from collections.abc import Sequence
-from functools import cached_property
-
-from pydantic import Field
 
 from grader.algorithms import dbscan
-from grader.algorithms.dbscan import Boundary, Neighbours, Rules
-from grader.algorithms.geometry import Matrix, Metric, other_metric
+from grader.algorithms.geometry import other_metric
 from grader.answers.groups import LabelSet, Partition
 from grader.answers.numeric import Number
 from grader.answers.tables import PerLabel
 from grader.core import limits
 from grader.core.blocks import Block, Line, Text
 from grader.core.messages import Message, as_given, say
-from grader.core.models import Num, not_allowed
 from grader.core.numbers import places
-from grader.exercises.givens import DistanceProblem, spare_rows
+from grader.exercises.givens import DETAILED, spare_rows
+from grader.exercises.kinds.dbscan.givens import DbscanGivens
 from grader.exercises.kinds.dbscan.walk import ROLES, Walk
 from grader.exercises.steps import Misconception, Part, Work
 
 
-class Dbscan(DistanceProblem):
-    eps: Num
-    min_pts: int = Field(ge=1, le=limits.POINTS)
-    boundary: Boundary = "inclusive"
-    counts_self: bool = True
-    rows: int | None = Field(default=None, ge=1, le=100)
-
-    def check(self) -> None:
-        super().check()
-        if self.eps <= 0:
-            raise not_allowed("eps", self.eps, say("input.allowed_gt", limit=0))
-
-    @property
-    def rules(self) -> Rules:
-        return Rules(self.min_pts, self.metric, self.boundary, self.counts_self)
-
-    @cached_property
-    def _geometries(self) -> dict[tuple[Metric, Boundary], tuple[Matrix, Neighbours]]:
-        return {}
-
-    def geometry(self, rules: Rules) -> tuple[Matrix, Neighbours]:
-        """Numbers that order the pairs by distance, and each point's neighbours."""
-        key = rules.metric, rules.boundary
-        if key not in self._geometries:
-            points, eps = self.points, self.eps
-            matrix, eps = dbscan.remoteness_matrix(points, eps, rules.metric) if points else (self.matrix, eps)
-            self._geometries[key] = matrix, dbscan.neighbourhoods(matrix, eps, rules.boundary)
-        return self._geometries[key]
-
+class Dbscan(DbscanGivens):
     def make_parts(self) -> dict[str, Part]:
         _, neighbours = self.geometry(self.rules)
-        core = dbscan.core_points(dbscan.densities(neighbours, self.rules), self.rules)
+        core = dbscan.core_points(dbscan.densities(neighbours, counts_self=self.counts_self), self.min_pts)
         boxes = self.rows or spare_rows(len(dbscan.components(neighbours, core)))
-        clusters = Partition(self.names, boxes, flat_is_one=self.min_pts > self.counts_self)
+        clusters = Partition(self.names, boxes, flat_is_one=self.min_pts > self.counts_self, covers_all=False)
         return {
-            "density": Part(say("dbscan.density"), PerLabel(Number(0, whole=True), self.names), 5),
-            **{role: Part(say(f"dbscan.{role}"), LabelSet(self.names), w) for role, w in zip(ROLES, (4, 4, 2))},
-            "clusters": Part(say("centres.clusters"), clusters, 5),
+            "density": Part(say("dbscan.density"), PerLabel(Number(0, whole=True), self.names), 8),
+            **{role: Part(say(f"dbscan.{role}"), LabelSet(self.names), w) for role, w in zip(ROLES, (4, 4, 1))},
+            "clusters": Part(say("centres.clusters"), clusters, 3),
         }
 
     def statement(self) -> Sequence[Block]:
@@ -75,7 +43,7 @@ class Dbscan(DistanceProblem):
 
     def misconceptions(self) -> Sequence[Misconception]:
         def mistake(id: str, text: str = "", **changes: object) -> Misconception:
-            late = changes.keys() & {"border", "noise"}
+            late = changes.keys() & {"border", "noise", "around_each_core"}
             return Misconception(
                 id, say(text or f"dbscan.{id}"), changes, ("border", "noise", "clusters") if late else ("",)
             )
@@ -94,7 +62,22 @@ class Dbscan(DistanceProblem):
             mistake("noise-as-border", border="near-anything"),
             mistake("noise-as-cluster", noise="one-cluster"),
             mistake("noise-as-cluster", noise="own-clusters"),
+            mistake("cluster-per-core", around_each_core="neighbours"),
+            mistake("cluster-per-core", around_each_core="nearest"),
         ]
+
+    def one_slip(self, walk: Work) -> Message | None:
+        """One pair misjudged changes its two counts, or only one if each point was measured from anew."""
+        density = walk.steps[0].verdict
+        wrong = [str(miss.at[0]) for miss in density.misses] if density else []
+        if len(wrong) not in (1, 2) or len(self.names.names) > 2 * DETAILED:
+            return None
+        for other in wrong[1:] or set(self.names.names) - set(wrong):
+            again = self.walk(walk.answer, changes={"misjudged": (wrong[0], other)})
+            left = [(step.id, [miss.at for miss in step.verdict.misses]) for step in again.faulty if step.verdict]
+            if left == ([] if wrong[1:] else [("density", [(other,)])]):
+                return say("givens.distance_slipped")
+        return None
 
     def work(self, work: Work) -> None:
         Walk(self, work).run()

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
+from itertools import islice
 from random import Random
 from typing import Any, Literal
 
@@ -20,6 +21,7 @@ from grader.exercises.kinds.dbscan.grid import Cell, Grid
 from grader.exercises.problem import Settings
 
 _TRIES = 600
+_BLOBS = 400
 _SPARE_BOXES = 2
 _LARGEST_EPS = 8
 
@@ -71,7 +73,7 @@ class DbscanSettings(Settings):
     def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
         grid, members = _grid(self), self.points - self.noise
         sizes = [(members + n) // self.clusters for n in range(self.clusters)]
-        if not all(_usual_borders(self, size) is not None for size in sizes):
+        if not all(_usual_blobs(self, size, n == self.clusters - 1) for n, size in enumerate(sizes)):
             return
         for _ in range(_TRIES):
             cells = self._lay_out(grid, sizes, rng)
@@ -102,8 +104,7 @@ class DbscanSettings(Settings):
 
         placed: list[Cell] = []
         for n, size in enumerate(sizes):
-            wanted = _usual_borders(self, size)
-            blob = next((cells for cells, borders in grid.blobs(size, rng) if borders == wanted), [])
+            blob = _turned(rng.choice(_usual_blobs(self, size, n == self.clusters - 1)), self.dimensions, rng)
             blob = blob + grid.stray_beside(blob, rng)[:1] if n == 0 and self.needed >= 3 else blob
             moves = ([(x + dx, y + dy) for x, y in blob] for dx, dy in (anywhere() for _ in range(60)))
             placed += next((cells for cells in moves if fits(cells)), list[Cell]())
@@ -119,13 +120,26 @@ def _grid(settings: DbscanSettings) -> Grid:
 
 
 @cache
-def _usual_borders(settings: DbscanSettings, size: int) -> int | None:
-    """The commonest number of border points in a blob of this size. Every student gets that many: equal work."""
-    grid, rng, counts = _grid(settings), Random(0), Counter[int]()
-    for blob, borders in grid.blobs(size, rng):
-        counts[borders] += settings.needed < 3 or bool(grid.stray_beside(blob, rng))
-        if counts.total() == 60:
-            break
+def _usual_blobs(settings: DbscanSettings, size: int, sturdy: bool) -> list[list[Cell]]:
+    """Blobs of this size with the commonest number of border points, so that every student has equal work.
+
+    A sturdy one keeps a core point under as many misconceptions as the size allows, so that work remains after them.
+    """
+    grid = _grid(settings)
+    found = list(islice(grid.blobs(size, Random(0)), _BLOBS))
+    found = [(blob, borders) for blob, borders in found if settings.needed < 3 or grid.stray_beside(blob, Random(0))]
+    if sturdy:
+        levels = [grid.sturdiness(blob) for blob, _ in found]
+        best = max(levels, default=0)
+        found = [each for each, level in zip(found, levels) if level == best]
     # A lone core point would make the exercise trivial.
-    usual = [borders for borders, count in counts.most_common() if count]
-    return next((borders for borders in usual if size - borders > 1), next(iter(usual), None))
+    usual = [borders for borders, _ in Counter(borders for _, borders in found).most_common()]
+    wanted = next((borders for borders in usual if size - borders > 1), next(iter(usual), None))
+    return [blob for blob, borders in found if borders == wanted]
+
+
+def _turned(blob: list[Cell], dimensions: int, rng: Random) -> list[Cell]:
+    """One of its mirror images."""
+    across, down = rng.choice([-1, 1]), rng.choice([-1, 1])
+    transposed = dimensions == 2 and rng.random() < 0.5
+    return [(down * y, across * x) if transposed else (across * x, down * y) for x, y in blob]

@@ -3,28 +3,26 @@
 from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from grader.algorithms import dbscan
 from grader.answers.base import Verdict
 from grader.core.blocks import Beside, Block, Line, Table, Text
 from grader.core.messages import abridged, in_order, say
-from grader.core.numbers import Group
+from grader.core.numbers import ZERO, Group
 from grader.exercises.givens import DETAILED, plot, shortened
+from grader.exercises.kinds.dbscan.givens import DbscanGivens
 from grader.exercises.steps import Step, Work
 
-if TYPE_CHECKING:
-    from grader.exercises.kinds.dbscan.problem import Dbscan
-
 ROLES = ("core", "border", "noise")
-Density = dict[str, Decimal]
 
 
 class Walk:
-    def __init__(self, problem: "Dbscan", work: Work) -> None:
+    def __init__(self, problem: DbscanGivens, work: Work) -> None:
         self.problem, self.work = problem, work
         self.rules = work.under(problem.rules)
-        self.matrix, self.neighbours = problem.geometry(self.rules)
+        self.matrix, neighbours = problem.geometry(self.rules)
+        self.neighbours = self.rules.as_judged(neighbours)
         self.everyone = frozenset(self.neighbours)
         self.written = {role: work.given(role) for role in ROLES}
         roles = Counter(label for group in self.written.values() if isinstance(group, frozenset) for label in group)
@@ -33,39 +31,26 @@ class Walk:
 
     def run(self) -> None:
         work, rules = self.work, self.rules
-        counts = {label: Decimal(count) for label, count in dbscan.densities(self.neighbours, rules).items()}
-        density = work.step("density", counts, judge=self._judge_density, working=self._density_working)
-        core_step = self._role("core", dbscan.core_points(work.take(density), rules), [density])
+        counts = dbscan.densities(self.neighbours, counts_self=rules.counts_self)
+        density = work.step("density", {x: Decimal(n) for x, n in counts.items()}, working=self._density_working)
+        dense = dbscan.core_points(work.take(density), rules.min_pts)
+        core_step = self._role("core", dense, [density], dense)
         core = work.take(core_step)
-        border_step = self._role("border", dbscan.border_points(self.neighbours, core, rules), [core_step])
+        border_step = self._role("border", rules.border_points(self.neighbours, core), [core_step], core)
         border = work.take(border_step) - core
-        noise_step = self._role("noise", self.everyone - core - border, [core_step, border_step])
+        noise_step = self._role("noise", self.everyone - core - border, [core_step, border_step], core)
         noise_step.working = lambda: self._roles_working(core, border)
         work.take(noise_step)
         self._clusters(core, border, [core_step, border_step])
 
-    def _judge_density(self, step: Step[Density], given: Density) -> Verdict[Density]:
-        """One pair misjudged changes two counts, and is one slip."""
-        verdict = step.compare(given)
-        wrong = {label: count - step.value[label] for label, count in given.items() if count != step.value[label]}
-        if verdict.errors != 2 or len(wrong) != 2:
-            return verdict
-        a, b = wrong
-        linked = b in self.neighbours[a]
-        beyond = [gap for other, gap in self.matrix[a].items() if other != a and other not in self.neighbours[a]]
-        if set(wrong.values()) != {-1 if linked else 1} or not (linked or self.matrix[a][b] <= 2 * min(beyond)):
-            return verdict
-        if self.work.following:
-            self.neighbours = {**self.neighbours, a: self.neighbours[a] ^ {b}, b: self.neighbours[b] ^ {a}}
-        return replace(verdict, errors=1)
-
-    def _role(self, role: str, value: Group, needs: list[Step[Any]]) -> Step[Group]:
+    def _role(self, role: str, value: Group, needs: list[Step[Any]], core: Group) -> Step[Group]:
         given = self.written[role]
         return self.work.step(
             role,
             value,
             given=value if given is None and not value and self.all_placed else given,
             needs=needs,
+            trivial=core in (frozenset(), self.everyone),
             judge=self._judge_role,
             working=lambda: [Text(say(f"dbscan.how_{role}"))],
         )
@@ -75,16 +60,15 @@ class Walk:
         # One label in two lists costs once, in the list where it is wrong. More is hedging, and costs in both.
         hedged = given & self.hedged if len(self.hedged) > 1 else frozenset()
         if hedged:
-            errors = len((given ^ step.value) | hedged)
-            detail = say("dbscan.two_roles", labels=in_order(hedged))
-            verdict = replace(verdict, errors=errors, right=len((given & step.value) - hedged), detail=detail)
-        return replace(
-            verdict, hollow=verdict.errors > 1 and step.path == ("core",) and given in (self.everyone, frozenset())
-        )
+            remarks = (*verdict.remarks, say("dbscan.two_roles", labels=in_order(hedged)))
+            errors, right = len((given ^ step.value) | hedged), len((given & step.value) - hedged)
+            verdict = Verdict(errors, right, ZERO, given, remarks=remarks)
+        all_or_none = step.path == ("core",) and given in (self.everyone, frozenset())
+        return replace(verdict, degenerate=verdict.errors > 1 and all_or_none)
 
     def _clusters(self, core: Group, border: Group, needs: list[Step[Any]]) -> None:
         neighbours = self.neighbours
-        found = dbscan.clusters(self.matrix, neighbours, core, border, self.rules)
+        found = self.rules.clusters(self.matrix, neighbours, core, border)
         unreached = frozenset(label for label in border if not neighbours[label] & core)
         allowed = [dbscan.reach(neighbours, cluster, core, border) | unreached for cluster in found]
         shared = in_order(label for label in border - unreached if sum(label in group for group in allowed) > 1)
@@ -101,7 +85,8 @@ class Walk:
             found,
             given=found if given is None and not found and self.all_placed else given,
             needs=needs,
-            judge=lambda step, given: step.type.compare(given, step.value, lambda: [allowed]),
+            judge=lambda step, given: step.type.compare(given, step.value, lambda *_: [allowed]),
+            trivial=core in (frozenset(), self.everyone),
             tie=bool(shared),
             working=working,
         )
@@ -112,7 +97,7 @@ class Walk:
 
     def _density_working(self) -> list[Block]:
         rules, (_, neighbours) = self.rules, self.problem.geometry(self.rules)
-        counts = dbscan.densities(neighbours, rules)
+        counts = dbscan.densities(neighbours, counts_self=rules.counts_self)
         rows = [[x, abridged(near | {x} if rules.counts_self else near), counts[x]] for x, near in neighbours.items()]
         shown = shortened(rows)
         marked = [(n, 2) for n, row in enumerate(shown) if isinstance(row[2], int) and row[2] >= rules.min_pts]

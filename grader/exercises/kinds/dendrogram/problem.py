@@ -1,43 +1,25 @@
-"""What a dendrogram problem gives and asks."""
+"""What a dendrogram problem asks."""
 
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import combinations
 
-from grader.algorithms.linkage import Linkage, run
 from grader.answers.groups import LabelSet
 from grader.answers.numeric import Number
-from grader.answers.tables import PerLabel, Record, Rows
-from grader.core.blocks import Block, Join, Line, Text
+from grader.answers.rows import Record, Rows, filled
+from grader.answers.tables import PerLabel
+from grader.core.blocks import Block, Line, Text
 from grader.core.messages import Message, say
-from grader.core.models import invalid
-from grader.exercises.hierarchy import ROWS_WEIGHT, Hierarchy
+from grader.exercises.givens import DETAILED
+from grader.exercises.hierarchy import ROWS_WEIGHT
+from grader.exercises.kinds.dendrogram.givens import GEOMETRIC, DendrogramGivens
 from grader.exercises.kinds.dendrogram.walk import Walk
 from grader.exercises.steps import Misconception, Part, Work
 
-GEOMETRIC = ("centroid", "ward")
+_MOST_SPOILT = 4  # steps
 
 
-class Dendrogram(Hierarchy):
-    linkage: Linkage
-    update: bool = False
-    read_tree: bool = False
-
-    def check(self) -> None:
-        super().check()
-        if self.linkage in GEOMETRIC and (self.similarities or self.metric != "euclidean"):
-            raise invalid("linkage", say("dendrogram.needs_euclidean", linkage=self.linkage))
-        if self.read_tree and not self.cut:
-            raise invalid("cut", say("input.missing_key"))
-        if self.update and len(self.names.names) < 3:
-            raise invalid("update", say("givens.too_few_points", found=2, least=3))
-
-    def key_joins(self) -> Sequence[Join]:
-        return run(self.matrix, self.linkage).joins
-
-    @property
-    def measure(self) -> str:
-        return "similarity" if self.similarities else "distance"
-
+class Dendrogram(DendrogramGivens):
     def make_parts(self) -> dict[str, Part]:
         if self.read_tree:
             return self.cut_part()
@@ -91,6 +73,17 @@ class Dendrogram(Hierarchy):
             Misconception("summed-heights", say("dendrogram.summed-heights"), {"stacked_on": "previous"}),
             Misconception("summed-heights", say("dendrogram.summed-heights"), {"stacked_on": "children"}),
         ]
+
+    def one_slip(self, walk: Work) -> Message | None:
+        """One wrong cell of the matrix can bring a merge forward or put it off, and spoil its height."""
+        first = walk.faulty[0]
+        if first.path[0] != "merges" or len(self.matrix) > DETAILED or len(walk.faulty) > _MOST_SPOILT:
+            return None
+        written = filled(first.given, "members") if isinstance(first.given, dict) else None
+        pairs = {
+            pair for members in (first.value["members"], written or ()) for pair in combinations(sorted(members), 2)
+        }
+        return say("givens.distance_slipped") if any(self.fits(walk, doubtful=pair) for pair in pairs) else None
 
     def work(self, work: Work) -> None:
         if self.read_tree:

@@ -1,10 +1,13 @@
 """Deciding which of the student's rows answers each merge. Rows are matched by their members, not their position."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from grader.algorithms.linkage import Agglomeration
+from grader.answers.labels import Labels
+from grader.answers.rows import Record, filled
 from grader.core.blocks import Join
 from grader.core.errors import Unreadable
 from grader.core.messages import Message, say
@@ -12,6 +15,29 @@ from grader.core.numbers import Group
 from grader.exercises.steps import Work
 
 _STRAY_ROWS = 2  # more would let a student list every cluster that comes to mind
+_EARLIER_MERGE = re.compile(
+    r"(?i)(?<![\w.])(?:(?:merge|step|cluster|row|fusi[oó]n|uni[oó]n|paso|grupo|fila) ?|[cgkm#])?([0-9]{1,3})\b"
+)
+
+
+def read_rows(raw: Sequence[object], record: Record, labels: Labels) -> list[Any]:
+    """Each row's value. Its members may name an earlier merge by its number: "1 + A", "M1, A", "paso 2 y D"."""
+    rows: list[Any] = []
+
+    def spelt_out(match: re.Match[str]) -> str:
+        number = int(match[1])
+        is_earlier = 0 < number <= len(rows) and not labels.find(match[0])
+        return ", ".join(Row(0, rows[number - 1]).members) or match[0] if is_earlier else match[0]
+
+    for row in raw:
+        cells = record.split(row)
+        members = cells["members"]
+        if isinstance(record.read_cells(row)["members"], Unreadable) and isinstance(members, str | list):
+            text = members if isinstance(members, str) else ", ".join(map(str, members))
+            resolved = cells | {"members": _EARLIER_MERGE.sub(spelt_out, text)}
+            row = row if isinstance(record.read_cells(resolved)["members"], Unreadable) else resolved
+        rows.append(record.read(row))
+    return rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +47,22 @@ class Row:
 
     @property
     def members(self) -> Group:
-        return frozenset() if isinstance(self.given, Unreadable) else self.given["members"] or frozenset()
+        return self._cell("members") or frozenset()
+
+    @property
+    def height(self) -> Any:
+        return self._cell("height")
+
+    @property
+    def is_a_leaf(self) -> bool:
+        """Some students begin with a row for each object alone."""
+        return len(self.members) == 1 and not self.height
+
+    def _cell(self, key: str) -> Any:
+        return filled(self.given, key) if isinstance(self.given, dict) else None
+
+    def with_members(self, members: Group) -> "Row":
+        return Row(self.index, self.given | {"members": members}) if isinstance(self.given, dict) else self
 
 
 @dataclass(frozen=True)
@@ -29,7 +70,13 @@ class Pick:
     expected: Join
     row: Row | None = None
     fault: Message | None = None
+    miscopied: bool = False  # whether the later rows show that the expected merge was meant
     overtook: Row | None = None  # the row written before this one, which has yet to be placed
+
+
+def is_one_label_off(written: Group, members: Group) -> bool:
+    """One left out, one added, or one in place of another."""
+    return len(written - members) <= 1 and len(members - written) <= 1 and not written.isdisjoint(members)
 
 
 class Pending:
@@ -37,20 +84,22 @@ class Pending:
 
     def __init__(self, given: Sequence[Any], merges: int, work: Work, hints: Sequence[Group]) -> None:
         distinct = [Row(n, value) for n, value in enumerate(given) if value is not None and value not in given[:n]]
-        self.rows = [row for row in distinct if len(row.members) != 1][: merges + _STRAY_ROWS]
+        lists_leaves = len(distinct) > merges
+        self.rows = [row for row in distinct if not (lists_leaves and row.is_a_leaf)][: merges + _STRAY_ROWS]
         self.work, self.hints, self.out_of_order = work, hints, False
 
     def pick(self, state: Agglomeration, is_legal: Callable[[Join], bool]) -> Pick:
         """The next merge and its row. `is_legal` also allows what honest rounding makes a tie."""
         best = {join.members: join for join in state.closest()}
+        self._complete_newcomer(state)
         first = self.rows[0] if self.rows else None
         pair = first and state.pair_for(first.members)
         found = [row for row in self.rows if row.members in best]
         if first and pair and is_legal(pair):
             row = self.work.choose(found) if first in found else first
             return self._take(Pick(best.get(row.members, pair), row))
-        if not first or not self.work.following:
-            return self._take(Pick(best[found[0].members], found[0])) if found else Pick(self._likeliest(best))
+        if not first:
+            return Pick(self._likeliest(best))
         spare = len(self.rows) - (len(state.clusters) - 1)
         if spare > 0 and found:
             self.rows.remove(first)
@@ -69,13 +118,26 @@ class Pending:
         self.out_of_order |= bool(found)
         if not pair and first.members < expected.members and len(expected.members - first.members) == 1:
             self._restore(first, expected.members)
-        return self._take(Pick(expected, first, say("dendrogram.not_closest") if pair else None))
+        later = [row.members for row in self.rows[1:]]
+        builds_on_expected = self._fits(expected.members, later) and not self._fits(first.members, later)
+        miscopied = builds_on_expected and is_one_label_off(first.members, expected.members)
+        return self._take(Pick(expected, first, miscopied=miscopied))
+
+    def _complete_newcomer(self, state: Agglomeration) -> None:
+        """A row may name only the object or cluster that joins an earlier cluster."""
+        if not self.rows or (newcomer := self.rows[0].members) not in state.clusters:
+            return
+        hosts = [cluster for cluster in state.clusters if cluster != newcomer]
+        host = min(hosts, key=lambda cluster: (state.gaps[newcomer][cluster], -len(cluster)))
+        is_named_in_full = any(row.members == host | newcomer for row in self.rows)
+        if len(host) > 1 and not is_named_in_full:
+            self.rows[0] = self.rows[0].with_members(host | newcomer)
 
     def _restore(self, slip: Row, members: Group) -> None:
         """A label that one row forgot is missing from the rows built on it too, and costs only there."""
         for n, row in enumerate(self.rows):
-            if isinstance(row.given, dict) and row.members > slip.members:
-                self.rows[n] = Row(row.index, row.given | {"members": row.members | members})
+            if row.members > slip.members:
+                self.rows[n] = row.with_members(row.members | members)
 
     def _take(self, pick: Pick) -> Pick:
         self.rows = [row for row in self.rows if row is not pick.row]

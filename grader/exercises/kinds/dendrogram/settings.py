@@ -10,8 +10,10 @@ from pydantic import model_validator
 from grader.algorithms.linkage import Agglomeration, Linkage
 from grader.core.messages import say
 from grader.core.models import invalid
+from grader.exercises.drawing import grid_points
 from grader.exercises.hierarchy import HierarchySettings
-from grader.exercises.kinds.dendrogram.problem import GEOMETRIC, Dendrogram
+from grader.exercises.kinds.dendrogram.givens import GEOMETRIC
+from grader.exercises.kinds.dendrogram.problem import Dendrogram
 
 _TRIES = 3000
 _READABLE_SHARE = Decimal("0.04")  # of the axis, between a drawn tree's heights and its cut
@@ -35,7 +37,8 @@ class DendrogramSettings(HierarchySettings):
 
     def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
         for _ in range(_TRIES):
-            data: dict[str, Any] = self.draw_data(rng) | {"linkage": self.linkage}
+            found = grid_points(self.points, self.dimensions, self.span, rng)
+            data: dict[str, Any] = self.as_data(found) | {"linkage": self.linkage}
             heights = self._clear_heights(Dendrogram(kind="dendrogram", **data))
             if not heights:
                 continue

@@ -3,41 +3,45 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import Any, cast
 
 from grader.algorithms import geometry, kmeans
 from grader.algorithms.linkage import Agglomeration, Linkage
 from grader.answers.base import Verdict
 from grader.answers.numeric import Number
-from grader.answers.tables import Rows
+from grader.answers.rows import Rows, filled
 from grader.core.blocks import Block, Join, Line, Text
 from grader.core.messages import abridged, in_order, say
 from grader.core.numbers import EXACT, ZERO, Arithmetic, Group, hand_arithmetics, unit
 from grader.exercises import centres
 from grader.exercises.givens import triangle
-from grader.exercises.kinds.dendrogram.rows import Pending, Pick, Row
+from grader.exercises.kinds.dendrogram.givens import DendrogramGivens
+from grader.exercises.kinds.dendrogram.rows import Pending, Pick, Row, is_one_label_off, read_rows
+from grader.exercises.kinds.dendrogram.rules import Rules
 from grader.exercises.steps import Step, Work
-
-if TYPE_CHECKING:
-    from grader.exercises.kinds.dendrogram.problem import Dendrogram
 
 Merge = dict[str, Any]
 _LARGEST_MATRIX = 12
+_EASY, _HALF_WORKED, _WORKED = 1, 3, 6  # the weights of merges
 _ROUNDING_REACH = 3  # units in the last decimal within which rounding could swap two distances
 
 
 @dataclass(frozen=True)
-class Rules:
-    linkage: Linkage
-    farthest: bool = False
-    stacked_on: Literal["nothing", "previous", "children"] = "nothing"
+class Moment:
+    """What a merge is judged against."""
+
+    position: int
+    expected: Join
+    clusters: Sequence[Group]
+    runners_up: Sequence[Join]
+    miscopied: bool
 
 
 class Walk:
-    def __init__(self, problem: "Dendrogram", work: Work) -> None:
+    def __init__(self, problem: DendrogramGivens, work: Work) -> None:
         self.problem, self.work, self.shown = problem, work, problem.shown
         self.rules = work.under(Rules(problem.linkage))
-        self.state = Agglomeration(problem.matrix, self.rules.linkage, farthest=self.rules.farthest)
+        self.state = self.rules.start(problem.matrix)
         rows = cast(Rows, problem.parts["merges"].shape)
         self.record, self.number = rows.record, cast(Number, rows.record.columns["height"][1])
         self.tree: list[Join] = []  # with the student's heights where they are wrong
@@ -47,7 +51,7 @@ class Walk:
     def run(self) -> None:
         problem, work = self.problem, self.work
         cut = work.given("clusters") if problem.cut else None
-        given = work.rows("merges", lambda rows: list(map(self.record.read, rows)))
+        given = work.rows("merges", lambda rows: read_rows(rows, self.record, problem.names))
         pending = Pending(given, len(problem.matrix) - 1, work, cut if isinstance(cut, list) else [])
         merges: list[tuple[Pick, Step[Merge]]] = []
         while len(self.state.clusters) > 1:
@@ -55,9 +59,8 @@ class Walk:
             merges.append((pick, self._merge(pick, pending.rows)))
             if problem.update and len(merges) == 1:
                 self._update()
-        if work.following:
-            self._note_faults(merges, pending)
-        position = [pick.row.index for pick, _ in merges if pick.row and work.following]
+        self._note_faults(merges, pending)
+        position = [pick.row.index for pick, _ in merges if pick.row]
         ordered = sorted(zip(position, self.tree), key=lambda pair: pair[0])
         as_ordered = [join for _, join in ordered] if len(ordered) == len(self.tree) else self.tree
         as_rounded = [self._as_written(join, step) for join, (_, step) in zip(self.tree, merges)]
@@ -95,6 +98,8 @@ class Walk:
         return replay.gaps[join.left][join.right]
 
     def _is_legal(self, join: Join) -> bool:
+        if self.rules.doubts(join.left, join.right):
+            return True
         best, decimals = self.state.closest(), self.problem.precision
         if join in best or abs(join.height - best[0].height) > _ROUNDING_REACH * unit(decimals) or self.rules.farthest:
             return join in best
@@ -114,10 +119,12 @@ class Walk:
 
     def _merge(self, pick: Pick, later: Sequence[Row]) -> Step[Merge]:
         state, position, expected = self.state, len(self.tree), pick.expected
-        own = pick.row and state.pair_for(pick.row.members)
-        choice_errors = 0 if own == expected else 1 if own in state.closest(1) else 2
+        own = pick.row and not pick.miscopied and state.pair_for(pick.row.members)
+        made = own or expected
         value = {"members": expected.members, "height": self._height(expected, position)}
         clusters, tie = state.in_reading_order(), len(state.closest()) > 1
+        runners_up = state.closest(1) if made != expected else []
+        moment = Moment(position, expected, clusters, runners_up, pick.miscopied)
         step: Step[Merge] = Step(
             ("merges", position),
             say("dendrogram.step_merge", n=position + 1),
@@ -125,37 +132,75 @@ class Walk:
             value,
             pick.row.given if pick.row else self._implied(value, later) if tie else None,
             needs=list(self.work.steps),
+            weight=self._weight(position),
             replay=lambda way: value | {"height": self._height(expected, position, way)},
-            judge=(lambda _, given: self._judge(given, own, choice_errors, position)) if own else None,
+            judge=lambda _, given: self._judge(given, moment),
             row=pick.row.index if pick.row else expected.members,
+            about=self._subject(pick, made),
             fault=pick.fault,
             tie=tie,
             working=lambda: self._working(position, clusters, expected, tie),
         )
         height = self.shown(self.work.take(step)["height"])
-        made = own or expected
         state.merge(made.left, made.right)
         self.tree.append(replace(made, height=height))
         return step
 
+    def _weight(self, position: int) -> int:
+        """The first merges can be read off the matrix, and so can complete linkage's last, which has only a height."""
+        merges = len(self.problem.matrix) - 1
+        if position == merges - 1:
+            return _EASY if self.problem.linkage == "complete" else _HALF_WORKED
+        return _EASY if position < merges // 2 else _WORKED
+
+    def _subject(self, pick: Pick, made: Join) -> Group:
+        """The cluster that the row names, unless an earlier row has, or it is everything."""
+        named = pick.row.members if pick.row else made.members
+        is_new = 1 < len(named) < len(self.problem.matrix) and all(step.about != named for step in self.work.steps)
+        return named if is_new else made.members
+
     def _implied(self, value: Merge, later: Sequence[Row]) -> Merge | None:
         """Tied merges may be written as one row that joins three clusters at once."""
         for row in later:
-            if isinstance(row.given, dict) and row.members > value["members"] and row.given["height"] is not None:
-                return value if self.number.accepts(row.given["height"], value["height"]) else None
+            if row.members > value["members"] and row.height is not None:
+                return value if self.number.accepts(row.height, value["height"]) else None
         return None
 
-    def _judge(self, given: Merge, own: Join, choice_errors: int, position: int) -> Verdict[Merge]:
-        exact = self._height(own, position)
-        height = Verdict(1, 0, exact)
-        if given["height"] is not None:
-            ways = hand_arithmetics(self.problem.precision)
-            height = self.number.compare(given["height"], exact, lambda: [self._height(own, position, w) for w in ways])
-        # The last merge's members are no achievement, except as the end of the student's own sound run.
-        forced = len(self.state.clusters) == 2 and not (self.work.following and any(s.verdict for s in self.work.steps))
-        right = height.right + (not choice_errors and not forced)
-        detail = say("dendrogram.not_closest" if choice_errors else "dendrogram.wrong_height")
-        return Verdict(choice_errors + height.errors, right, given | {"height": height.carry}, detail)
+    def _judge(self, given: Merge, moment: Moment) -> Verdict[Merge]:
+        """The members and the height weigh the same, but a height earns nothing beside members that are far off."""
+        written = filled(given, "members") or frozenset()
+        join = self._pair(written, moment) or moment.expected
+        members = self._judge_members(given, join, moment)
+
+        def replays(decimals: int = self.problem.precision) -> list[Decimal]:
+            return [self._height(join, moment.position, way) for way in hand_arithmetics(decimals)]
+
+        height = self.record.cell("height", given, self._height(join, moment.position), replays)
+        if self.rules.doubts(join.left, join.right) and filled(given, "height") is not None:
+            height = Verdict.all_right(given["height"])
+        if members.errors > 1:
+            height = replace(
+                height, right=0, share_right=ZERO, misses=tuple(replace(m, short=False) for m in height.misses)
+            )
+        is_forced = len(moment.clusters) == 2 and not members.errors
+        return self.record.gathered({"members": members, "height": height}, {"members": 0} if is_forced else None)
+
+    def _pair(self, members: Group, moment: Moment) -> Join | None:
+        sides = [cluster for cluster in moment.clusters if not cluster.isdisjoint(members)]
+        if moment.miscopied or members == moment.expected.members or len(sides) != 2 or sides[0] | sides[1] != members:
+            return None
+        return Join(sides[0], sides[1], self.state.gaps[sides[0]][sides[1]])
+
+    def _judge_members(self, given: Merge, join: Join, moment: Moment) -> Verdict[Group]:
+        expected = moment.expected.members
+        if join != moment.expected:
+            errors = 1 if join in moment.runners_up else 2
+            return Verdict(errors, 0, ZERO, join.members, remarks=(say("dendrogram.not_closest"),))
+        verdict = self.record.cell("members", given, expected)
+        if not verdict.errors:
+            return replace(verdict, right=int(len(moment.clusters) > 2))
+        is_near = is_one_label_off(filled(given, "members") or expected, expected)
+        return replace(verdict, errors=1 if is_near else verdict.errors, right=0, share_right=ZERO)
 
     def _update(self) -> None:
         state, shown = self.state, self.shown
@@ -209,9 +254,7 @@ def _from_points(points: geometry.Points, join: Join, linkage: Linkage, way: Ari
     """A centroid or Ward distance by one of its definitions, in place of the update formula."""
     sides = centres.about_means(points, [join.left, join.right])
     if linkage == "ward" and not way.roots:
-        merged, apart = (
-            kmeans.sse(points, s, kmeans.Rules(), way) for s in (centres.about_means(points, [join.members]), sides)
-        )
+        merged, apart = (kmeans.sse(points, s, way) for s in (centres.about_means(points, [join.members]), sides))
         return max(2 * (merged - apart), ZERO).sqrt()
     a, b = (tuple(map(way.inputs, centroid)) for centroid in sides.centroids)
     weight = Decimal(2 * len(join.left) * len(join.right)) / len(join.members) if linkage == "ward" else Decimal(1)

@@ -1,13 +1,11 @@
 """Lining a student's rows up with the iterations that they answer."""
 
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from grader.algorithms import kmeans
 from grader.algorithms.geometry import other_metric
-from grader.answers.tables import Rows
-
-if TYPE_CHECKING:
-    from grader.exercises.kinds.kmeans.problem import KMeans
+from grader.answers.rows import Rows
+from grader.exercises.kinds.kmeans.givens import KMeansGivens
 
 Row = dict[str, Any]  # each column's value, None if blank, or Unreadable
 
@@ -17,7 +15,7 @@ def has(row: Row, key: str) -> bool:
 
 
 class RowReader:
-    def __init__(self, problem: "KMeans") -> None:
+    def __init__(self, problem: KMeansGivens) -> None:
         self.problem, self.record = problem, cast(Rows, problem.parts["iterations"].shape).record
         self.types = {key: kind for key, (_, kind) in self.record.columns.items()}
         self.blank: Row = dict.fromkeys(self.types)
@@ -27,13 +25,10 @@ class RowReader:
 
     def read(self, raw: list[object], *, started_right: bool) -> list[Row]:
         """Leave out rows that are no iteration, and make room for iterations that were skipped."""
-        split = map(self.record.split, raw)
-        rows = [{key: self.types[key].read(value) for key, value in row.items()} for row in split]
+        rows = list(map(self.record.read_cells, raw))
         trace, shown = self.problem.trace if rows else [], self.problem.shown
-        opens_at_zero = (
-            len(rows) > 1 and not has(rows[0], "clusters") and self.same("centroids", rows[0], self.problem.start)
-        )
-        rows = rows[opens_at_zero:]
+        if len(rows) > 1 and self._restates_the_start(*rows[:2]):
+            rows = rows[1:]
         for iteration in trace[:shown]:  # copied from the sheet
             rows = rows[1:] if len(rows) > 1 and self.same("clusters", rows[0], iteration.clusters) else rows
         aligned: list[Row] = []
@@ -47,6 +42,16 @@ class RowReader:
                 on_track = done <= len(trace) and self.same("centroids", aligned[-1], trace[done - 1].centroids)
             aligned += [self.blank] * (self._skipped(row, done) if on_track else 0) + [row]
         return aligned
+
+    def _restates_the_start(self, row: Row, after: Row) -> bool:
+        """Whether the first row holds only what the sheet gives. Iteration 1 may leave that as it is, though."""
+        problem, first = self.problem, self.problem.trace[0]
+        clusters_as_given = not has(row, "clusters") or self.same("clusters", row, problem.seeds)
+        centroids_as_given = row["centroids"] is None or self.same("centroids", row, problem.start)
+        if row == self.blank or not centroids_as_given or self.same("clusters", row, first.clusters):
+            return False
+        is_a_slip_in_iteration_1 = bool(problem.partition) and has(row, "clusters") and after == row
+        return clusters_as_given and not is_a_slip_in_iteration_1
 
     def _is_gap(self, after: Row, done: int) -> bool:
         """Whether a blank row is only space left on the form, because the row after it is the one that is due."""

@@ -2,25 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from grader.algorithms import kmeans
 from grader.algorithms.geometry import distance
 from grader.algorithms.kmeans import Iteration
 from grader.answers.base import Verdict
 from grader.answers.groups import Clusters
-from grader.core import limits
 from grader.core.blocks import Block, Line, Text
 from grader.core.messages import say
-from grader.core.numbers import EXACT, Arithmetic, Point, hand_arithmetics, unit
+from grader.core.numbers import EXACT, Arithmetic, Group, Point, hand_arithmetics, unit
 from grader.exercises import centres
+from grader.exercises.centre_steps import STOPPED_EARLY, judge_means, sse_details
 from grader.exercises.givens import DETAILED
+from grader.exercises.kinds.kmeans.givens import KMeansGivens
 from grader.exercises.kinds.kmeans.rows import Row, RowReader, has
 from grader.exercises.steps import Step, Work
 
-if TYPE_CHECKING:
-    from grader.exercises.kinds.kmeans.problem import KMeans
-
+_WEIGHTS = {"clusters": 2, "centroids": 3, "sse": 2}  # within an iteration
 _ITERATIONS_SHOWN = 2  # of a large problem
 _ROUNDING_REACH = 5  # units in the last decimal within which rounding could swap two distances
 
@@ -32,7 +31,7 @@ class State(Iteration):
 
 
 class Walk:
-    def __init__(self, problem: "KMeans", work: Work) -> None:
+    def __init__(self, problem: KMeansGivens, work: Work) -> None:
         self.problem, self.work, self.points = problem, work, problem.points
         self.rules = work.under(problem.rules)
         reader = RowReader(problem)
@@ -46,15 +45,25 @@ class Walk:
         written = None  # the last state that the student really wrote down
         for index in range(self.rules.max_iterations - self.problem.shown):
             row = self.rows[index] if index < len(self.rows) else self.blank
-            groups = kmeans.nearest(self.points, state.centroids, self.rules.metric)
+            left_out = self._left_out(index)
+            groups = [near - left_out for near in kmeans.nearest(self.points, state.centroids, self.rules.metric)]
             clusters = kmeans.break_ties(groups, kmeans.first if has(row, "clusters") else self.work.choose)
             if index and self._is_over(state, index, groups, clusters):
                 break
             state = self._iterate(state, index, row, groups, clusters)
             verdict = state.steps[0].verdict
-            if row != self.blank and not (verdict and verdict.hollow):
+            if row != self.blank and not (verdict and verdict.degenerate):
                 written = state
-        self._conclude(written if written and self.work.following and not state.steps[0].verdict else state)
+        stopped_short = written is not state and not state.steps[0].verdict
+        if written and stopped_short:
+            omitted = [step for step in self.work.steps if step.mistake and not step.right]
+            state = replace(written, steps=[*written.steps, *omitted])
+        self._conclude(state)
+
+    def _left_out(self, index: int) -> Group:
+        when = self.rules.leaves_start_out
+        applies = when == "always" or (when == "at first" and not index)
+        return frozenset().union(*self.problem.seeds) if applies else frozenset()
 
     def _start(self) -> State:
         problem = self.problem
@@ -63,9 +72,15 @@ class Walk:
             return State(last.clusters, last.centroids, problem.start)
         if not problem.partition:
             return State([], problem.start, problem.start)
-        given = Iteration([frozenset(cluster) for cluster in problem.partition], problem.start)
-        step = self.work.step("start", problem.start, working=lambda: self._centroid_working(given))
-        return State([], self.work.take(step), problem.start, [step])
+        means = self.rules.centroids(self.points, problem.seeds, problem.start)
+        step = self.work.step(
+            "start",
+            self.rules.listed(means, means),
+            judge=lambda step, given: judge_means(self.points, problem.seeds, step, given),
+            working=lambda: self._centroid_working(Iteration(problem.seeds, means)),
+        )
+        taken = self.work.take(step)
+        return State([], means if self.rules.lists == "swapped" else taken, problem.start, [step])
 
     def _allowed(self, centroids: Sequence[Point]) -> list[Clusters]:
         """The points that each centroid may take: exactly, and under hand rounding where that could differ."""
@@ -84,16 +99,17 @@ class Walk:
     def _is_over(self, state: State, index: int, groups: Clusters, clusters: Clusters) -> bool:
         if index > len(self.rows):
             return clusters == state.clusters
-        means = kmeans.update(self.points, state.clusters, state.old, self.rules)
+        means = self.rules.centroids(self.points, state.clusters, state.old)
 
         def confirms(row: Row) -> bool:
-            centroids = self._same("centroids", row, state.centroids) or self._same("centroids", row, means)
+            listed = self.rules.listed(means, means)
+            centroids = self._same("centroids", row, state.centroids) or self._same("centroids", row, listed)
             return (not has(row, "clusters") or self._same("clusters", row, state.clusters)) and (
                 not has(row, "centroids") or centroids
             )
 
         if not all(map(confirms, self.rows[index:])):
-            return groups == state.clusters and not self.work.following
+            return False
         # A centroid miscopied in the last row must not also count as stopping early.
         return groups == state.clusters or any(self._is_stable(state.clusters, c) for c in (state.centroids, means))
 
@@ -102,8 +118,11 @@ class Walk:
 
         def step(key: str, value: Any, **details: Any) -> Step[Any]:
             title = say(f"kmeans.step_{key}", n=number)
-            return Step(("iterations", index, key), title, self.types[key], value, row[key], **details)
+            return Step(
+                ("iterations", index, key), title, self.types[key], value, row[key], weight=_WEIGHTS[key], **details
+            )
 
+        repeats = 0 < index < len(self.rows) and has(row, "clusters") and self._same("clusters", row, before.clusters)
         assigning = step(
             "clusters",
             expected,
@@ -111,59 +130,50 @@ class Walk:
             tie=bool(kmeans.tied_points(groups)),
             working=lambda: self._assignment_working(index, old, expected, groups),
             judge=lambda step, given: self._judge_clusters(step, given, before, index),
-            mistake=centres.STOPPED_EARLY if index and index == len(self.rows) else None,
+            mistake=STOPPED_EARLY if repeats or 0 < index == len(self.rows) else None,
         )
         clusters = self.work.take(assigning)[: len(old)]
-        means = kmeans.update(self.points, clusters, old, self.rules)
+        means = self.rules.centroids(self.points, clusters, old)
         if clusters != expected and not self._same("centroids", row, means):
-            intended = kmeans.update(self.points, expected, old, self.rules)
+            intended = self.rules.centroids(self.points, expected, old)
             if self._same("centroids", row, intended):  # a label was miscopied, and the sums were not
                 clusters, means = expected, intended
         moving = step(
             "centroids",
-            old if self.rules.lists_old_centroids else means,
+            self.rules.listed(means, old),
             needs=[assigning],
             working=lambda: self._centroid_working(Iteration(clusters, means), index),
             judge=lambda step, given: self._judge_centroids(step, given, clusters, old),
         )
         centroids = self.work.take(moving)
-        state = State(clusters, means if self.rules.lists_old_centroids else centroids, old, [assigning, moving])
+        state = State(clusters, centroids if self.rules.lists == "new" else means, old, [assigning, moving])
         if self.problem.track_sse:
             self.work.take(step("sse", **self._sse(state)))
         return state
 
     def _judge_clusters(self, step: Step[Clusters], given: Clusters, before: State, index: int) -> Verdict[Clusters]:
-        verdict = step.type.compare(given, step.value, lambda: self._allowed(before.centroids))
+        verdict = step.type.compare(given, step.value, lambda *_: self._allowed(before.centroids))
         if not verdict.errors:
             # A tie can decide which centroid is left empty, and only the student's own order shows their choice.
             as_numbered = step.tie and len(given) == len(step.value) and self._is_stable(given, before.centroids)
             return replace(verdict, carry=given) if as_numbered else verdict
         later = [row["clusters"] for row in self.rows[index:] if has(row, "clusters")]
-        if all(sum(map(bool, clusters)) < 2 for clusters in later):
-            return replace(verdict, right=0, hollow=True)
-        if index and self._same("clusters", self.rows[index - 1], given):
-            step.mistake = centres.STOPPED_EARLY
-            return replace(verdict, hollow=True)
-        return verdict
+        stays_lumped = verdict.degenerate and all(sum(map(bool, clusters)) < 2 for clusters in later)
+        stands_still = bool(index) and not step.type.compare(given, before.clusters).errors
+        return replace(verdict, degenerate=stays_lumped or stands_still)
 
     def _judge_centroids(
         self, step: Step[list[Point]], given: list[Point], clusters: Clusters, old: list[Point]
     ) -> Verdict[list[Point]]:
-        verdict = centres.judge_means(self.points, clusters, step, given)
-        unmoved = verdict.errors > 1 and not step.type.compare(given, old).errors
-        return replace(verdict, hollow=unmoved)
+        verdict = judge_means(self.points, clusters, step, given)
+        unmoved = verdict.errors > len(verdict.shorts) and not step.type.compare(given, old).errors
+        return replace(verdict, degenerate=unmoved)
 
     def _sse(self, state: State) -> dict[str, Any]:
         """The fields of a step that asks for this state's J."""
         used = Iteration(state.clusters, state.old) if self.rules.sse_from_old_centroids else state
-        value = kmeans.sse(self.points, used, self.rules)
-        return {
-            "value": value,
+        return sse_details(self.points, used, self.rules, self.problem.precision) | {
             "needs": state.steps,
-            "replay": lambda way: kmeans.sse(self.points, used, self.rules, way),
-            "also": [
-                lambda way: kmeans.sse(self.points, centres.unrounded(used, self.problem.precision), self.rules, way)
-            ],
             "working": lambda: [Text(say("centres.how_sse")), centres.sse_table(self.points, state)],
         }
 
@@ -185,9 +195,7 @@ class Walk:
             )
             work.take(step)
         if "solution" in work.parts:
-            rest = kmeans.run(
-                self.points, state.centroids, replace(self.rules, max_iterations=limits.ITERATIONS), work.choose
-            )
+            rest = kmeans.run(self.points, state.centroids, metric, choose=work.choose)
             working = [Text(say("kmeans.how_solution")), centres.run_table(rest, self.rules.max_iterations + 1)]
             work.take(work.step("solution", rest[-1].clusters, needs=state.steps, working=lambda: working))
         final = work.step("sse", **self._sse(state))

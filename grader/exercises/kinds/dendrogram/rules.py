@@ -1,0 +1,39 @@
+"""Agglomeration as students misunderstand it, or after a slip in one distance."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from grader.algorithms.geometry import Matrix
+from grader.algorithms.linkage import Agglomeration, Linkage
+from grader.core.numbers import Group
+
+_NEVER = Decimal("1e30")
+
+
+@dataclass(frozen=True)
+class Rules:
+    linkage: Linkage
+    farthest: bool = False
+    stacked_on: Literal["nothing", "previous", "children"] = "nothing"
+    doubtful: tuple[str, str] | None = None  # any distance between the clusters of these two may be anything
+
+    def doubts(self, a: Group, b: Group) -> bool:
+        if not self.doubtful:
+            return False
+        one, other = self.doubtful
+        return (one in a and other in b) or (one in b and other in a)
+
+    def start(self, matrix: Matrix) -> Agglomeration:
+        return _Mistaken(matrix, self) if self.farthest or self.doubtful else Agglomeration(matrix, self.linkage)
+
+
+class _Mistaken(Agglomeration):
+    def __init__(self, matrix: Matrix, rules: Rules) -> None:
+        self.rules = rules
+        super().__init__(matrix, rules.linkage)
+
+    def priority(self, a: Group, b: Group) -> Decimal:
+        if self.rules.doubts(a, b):
+            return _NEVER
+        return -self.gaps[a][b] if self.rules.farthest else self.gaps[a][b]

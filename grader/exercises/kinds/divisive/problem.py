@@ -1,0 +1,85 @@
+"""What a divisive problem gives and asks."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from grader.algorithms import diana
+from grader.algorithms.diana import Round
+from grader.answers.groups import Partition
+from grader.answers.numeric import Number
+from grader.answers.rows import Record, Rows
+from grader.core.blocks import Block, Join, Line, Text
+from grader.core.messages import Message, say
+from grader.core.models import invalid
+from grader.core.numbers import Group
+from grader.exercises.givens import DETAILED
+from grader.exercises.hierarchy import ROWS_WEIGHT, Hierarchy
+from grader.exercises.kinds.divisive.mistakes import after_a_wrong_decision, after_a_wrong_distance
+from grader.exercises.kinds.divisive.walk import Walk, parts_of
+from grader.exercises.steps import Misconception, Part, Work
+
+
+class Divisive(Hierarchy):
+    def check(self) -> None:
+        super().check()
+        if self.similarities:
+            raise invalid("similarities", say("divisive.needs_distances"))
+
+    def splits(self) -> Iterator[tuple[Decimal, Group, list[Round]]]:
+        """The right splits, top down: each one's height, cluster and rounds."""
+        waiting = {frozenset(self.matrix): diana.diameter(self.matrix, frozenset(self.matrix))}
+        while waiting:
+            cluster = max(waiting, key=waiting.__getitem__)
+            rounds = diana.splinter(self.matrix, cluster)
+            yield waiting.pop(cluster), cluster, rounds
+            waiting |= {
+                part: diana.diameter(self.matrix, part) for part in diana.parts(cluster, rounds) if len(part) > 1
+            }
+
+    def key_joins(self) -> Sequence[Join]:
+        return [Join(*diana.parts(cluster, rounds), height=height) for height, cluster, rounds in self.splits()][::-1]
+
+    def make_parts(self) -> dict[str, Part]:
+        parts, height = Partition(self.names, 2), Number(self.precision, fractions=False)
+        split = Record({"parts": (say("divisive.parts"), parts), "height": (say("hierarchy.height"), height)})
+        rows = Rows(split, len(self.matrix) - 1, say("divisive.split"))
+        return {"splits": Part(say("divisive.splits"), rows, ROWS_WEIGHT), **self.cut_part()}
+
+    def statement(self) -> Sequence[Block]:
+        return [Text(say("divisive.task")), *self.cut_task(), *map(Line, self.cut_line()), *self.given_blocks()]
+
+    def axes(self) -> Sequence[Block]:
+        return [self.tree([])]
+
+    def conventions(self) -> Sequence[Message]:
+        return [*self.metric_rules(), say("divisive.rule"), *self.cut_rules()]
+
+    def misconceptions(self) -> Sequence[Misconception]:
+        return [
+            Misconception("lone-splinter", say("divisive.lone-splinter"), {"splinter": "lone"}),
+            Misconception("nearer-end", say("divisive.nearer-end"), {"splinter": "nearer-end"}),
+            Misconception("gap-as-height", say("divisive.gap-as-height"), {"height": "gap"}),
+        ]
+
+    def one_slip(self, walk: Work) -> Message | None:
+        """One wrong distance may spoil a height, the order and a split; one wrong decision, several objects' sides."""
+        if len(self.matrix) > DETAILED or any(step.path[0] != "splits" for step in walk.faulty):
+            return None
+        verdicts = [(step, step.verdict) for step in walk.faulty if step.verdict]
+        heights = {miss.written for _, verdict in verdicts for miss in verdict.misses}
+        wrongly_parted = [step for step, verdict in verdicts if verdict.errors > len(verdict.misses)]
+        out_of_order = any(step.fault for step in walk.faulty)
+        if len(heights) > 1 or len(wrongly_parted) > 1 or (out_of_order and not heights):
+            return None
+        if not wrongly_parted:
+            return say("givens.distance_slipped")
+        sides, cluster = (
+            frozenset(parts_of(wrongly_parted[0].given)),
+            frozenset().union(*wrongly_parted[0].value["parts"]),
+        )
+        after_a_decision = not heights and sides in after_a_wrong_decision(self.matrix, cluster)
+        slipped = after_a_decision or sides in after_a_wrong_distance(self.matrix, cluster, heights)
+        return say("divisive.split_slipped") if slipped else None
+
+    def work(self, work: Work) -> None:
+        Walk(self, work).run()
