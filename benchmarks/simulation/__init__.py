@@ -1,0 +1,1 @@
+"""How simulated students are marked: python -m benchmarks.simulation --help."""
