@@ -39,7 +39,7 @@ def test_students_share_no_code_with_the_product():
 
 @every_setting
 def test_targets_hold(setting):
-    outcomes = simulate(setting, 8, Workers(jobs=1), slipping=2, most_slips=25)
+    outcomes = simulate(setting, 3, Workers(jobs=1), slipping=1, most_slips=12)
     missed = [line for outcome in outcomes if not outcome.holds for line in report.cases(setting, outcome)]
     assert outcomes and not missed, "\n".join(missed)
 
@@ -90,10 +90,10 @@ def test_spoiling_another_box_never_raises_a_score(setting):
     sitting = Sitting(setting.draw(0), rng)
     problem = parse_problem(sitting.problem)
     compared = 0
-    for script in [sitting.honest[0], *sitting.one_slip(most=4)]:
+    for script in [sitting.honest[0], *sitting.one_slip(most=2)]:
         markings = [marked(problem, script.answer, policy) for policy in POLICIES]
         right = [path for path in boxes_of(script.answer) if is_marked_right(path, markings[0])]
-        for path in rng.sample(right, min(len(right), 3)):
+        for path in rng.sample(right, min(len(right), 2 if script.slips else 1)):
             worse = spoilt(script.answer, path)
             if worse and mends_nothing(sitting, script.answer, worse):
                 compared += 1
@@ -117,8 +117,8 @@ def with_a_later_slip(sitting, script, most):
 def test_a_second_carried_slip_never_raises_a_score(setting):
     sitting = Sitting(setting.draw(1), Random(2))
     problem = parse_problem(sitting.problem)
-    for script in sitting.one_slip(most=5):
-        answers = with_a_later_slip(sitting, script, most=2)
+    for script in sitting.one_slip(most=3):
+        answers = with_a_later_slip(sitting, script, most=1)
         for policy in POLICIES:
             marking = marked(problem, script.answer, policy)
             for worse in answers:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cache
 from random import Random
 from typing import Literal
 
@@ -83,8 +84,12 @@ def run(job: Job) -> list[Trial]:
     sitting = Sitting(_as_printed(job.problem, problem), rng)
     chance = _chance(problem, sitting)
 
+    @cache
+    def marking_of(text: str) -> Marking:
+        return mark(problem, typed_json.loads(text))
+
     def trial(group: Group, script: Script) -> Trial:
-        marking = marked(problem, script.answer)
+        marking = marking_of(json.dumps(script.answer))
         suspect = None
         if job.neighbour:
             suspect = copies.suspect(str(job.number), "q", marking, {"q": as_submitted(script.answer)})
