@@ -2,7 +2,9 @@
 
 import json
 import shutil
+from decimal import Decimal
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from pypdf import PdfReader
@@ -10,8 +12,9 @@ from pypdf import PdfReader
 import grader as package
 from grader import api
 from grader.core import files
-from grader.core.messages import catalogue
-from tests.helpers import DATA, Course, grader, snapshot, write
+from grader.core.messages import Voice, catalogue
+from grader.exercises.kinds.concepts import Topic
+from tests.helpers import DATA, UNIT_KMEANS, Course, grader, snapshot, write
 from tests.interruptions import Interrupted, stopping_at
 
 
@@ -24,14 +27,54 @@ def grades(folder):
     return {each["student"]: (each["status"], each["total"], each["file"]) for each in students}
 
 
-@pytest.mark.parametrize("name", ["format-1-term", "format-2"])
-def test_a_stored_term_marks_as_it_did(name):
-    """Never regenerate these folders: they stand for what users have stored."""
-    folder = copy_of(name)
+def marks(folder):
+    """Each student's total, and the marks of each of their exercises."""
+    students = json.loads((folder / "results/results.json").read_bytes())["students"]
+    return {
+        each["student"]: {name: exercise["marks"] for name, exercise in each["exercises"].items()} | {"": each["total"]}
+        for each in students
+    }
+
+
+def test_a_stored_term_marks_as_it_did():
+    folder = copy_of("format-2")
     expected, before = grades(folder), snapshot(folder)
     assert {r.student: (r.status, r.total, r.file) for r in api.Course(folder).results()} == expected
     assert snapshot(folder) == before
     assert api.grade(folder).counts["changed"] == 0 and grades(folder) == expected
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-1-term"])
+def test_format_1_marks_the_same_files_and_lists_each_mark_that_moves(name):
+    """Never regenerate these folders: they stand for what users have stored."""
+    folder = copy_of(name)
+    expected = {student: (status, file) for student, (status, _, file) in grades(folder).items()}
+    old, before = marks(folder), snapshot(folder)
+    assert {r.student: (r.status, r.file) for r in api.Course(folder).results()} == expected
+    assert snapshot(folder) == before
+
+    summary, voice = api.grade(folder), Voice("es")
+    new, report = marks(folder), (folder / "results/report.html").read_text()
+    moved = [student for student in old if old[student] != new[student]]
+    assert summary.counts["changed"] == len(moved)
+    for student in moved:
+        (line,) = (line.strip() for line in str(summary).splitlines() if f"({student})" in line and "→" in line)
+        assert line in report
+        for exercise in old[student]:
+            was, now = (voice(Decimal(str(each[student][exercise]))) for each in (old, new))
+            if exercise:
+                assert (f"{exercise}: {was} → {now}" in line) == (was != now)
+            else:
+                assert f": {was} / " in line and f"→ {now} / " in line
+    assert api.grade(folder).counts["changed"] == 0
+
+
+def test_marks_that_move_are_listed_although_the_total_stays():
+    course = Course()
+    course.override("001,q1,4,", "001,q2,1,")
+    course.grade()
+    course.override("001,q1,3,", "001,q2,2,")
+    assert "5 / 10 → 5 / 10 (q1: 4 → 3; q2: 1 → 2)" in course.grade().stdout
 
 
 def test_the_migration_keeps_everything_and_adds_texts_and_boxes():
@@ -48,11 +91,42 @@ def test_the_migration_keeps_everything_and_adds_texts_and_boxes():
 
 
 def test_format_1_is_migrated_with_the_words_that_its_students_read():
-    """If this fails, a question was reworded: the migration then needs its own copy of the old words."""
+    """If this fails, a question was reworded: add its old words to exercise_templates/migration."""
     folder = copy_of("format-1")
     api.grade(folder)
     texts = json.loads((folder / "instructor/manifest.json").read_bytes())["assignment"]["issued_wording"]
     assert files.digest(json.dumps(texts, sort_keys=True))[:12] == "07882f22e40a"
+
+
+def test_format_1_keeps_the_words_of_every_concept_and_of_the_activity():
+    folder = copy_of("format-1")
+    manifest = folder / "instructor/manifest.json"
+    data = json.loads(manifest.read_bytes())
+    replacements = {
+        "concepts": {"kind": "concepts", "questions": [{"topic": topic} for topic in get_args(Topic)]},
+        "kmeans": UNIT_KMEANS | {"shown": 1, "max_iterations": 2},
+    }
+    problems = data["sheets"][0]["problems"]
+    problems |= {name: replacements.get(problem["kind"], problem) for name, problem in problems.items()}
+    write(manifest, data)
+    api.grade(folder)
+    texts = json.loads(manifest.read_bytes())["assignment"]["issued_wording"]
+    assert (texts["kmeans.converged"]["en"], texts["kmeans.last_sse"]["en"]) == ("Has it converged?", "Final SSE")
+    del texts["kmeans.task_solution"]  # 1.0.0 had the box, and did not ask for it
+    assert files.digest(json.dumps(texts, sort_keys=True))[:12] == "c78b7cf802ee"
+
+
+def test_a_reprint_keeps_the_issued_words_and_stores_those_that_it_adds():
+    course = Course('[[exercise]]\nkind = "kmeans"\nshown = 1\nmax_iterations = 2', "id\n1")
+    data = course.manifest
+    texts = data["assignment"]["issued_wording"]
+    added = texts.pop("kmeans.task_solution")
+    texts["kmeans.converged"]["en"] = "Has it converged?"
+    write(course.root / "instructor/manifest.json", data)
+    course.generate("--reprint")
+    page = (course.home("1") / "answers.html").read_text()
+    assert "Has it converged?" in page and added["en"] in page
+    assert course.manifest["assignment"]["issued_wording"] == texts | {"kmeans.task_solution": added}
 
 
 @pytest.mark.parametrize("step", range(1, 7))

@@ -19,7 +19,8 @@ async function check(everything) {
   if (!marking || mine !== asked) return;
   for (const old of round.querySelectorAll(".verdict")) old.remove();
   for (const step of marking.steps) {
-    if (step.status === "blank" && !(everything && step.mistake)) continue;
+    const isExplained = step.message !== round.dataset.blank;
+    if (step.status === "blank" && !(everything && isExplained)) continue;
     const group = [step.anchor, step.id.split(".")[0]].map((name) => round.querySelector(`[data-step="${name}"]`)).find(Boolean);
     const verdict = Object.assign(document.createElement("p"), { className: "verdict" });
     const label = Object.assign(document.createElement("span"), { className: `status ${step.status}`, textContent: step.label });

@@ -14,6 +14,7 @@ from grader.course.assignment import datasets
 from grader.exercises.problem import Problem
 from grader.marking.marker import mark
 from grader.marking.marks import Marking, Policy
+from grader.render.marked import Row, rows_of
 from grader.render.text import solution_text, table_lines
 
 ProblemSource = Problem | Mapping[str, Any] | Location
@@ -66,20 +67,28 @@ class Checked:
     def score(self) -> float:
         return float(self.marking.score)
 
+    @property
+    def settled(self) -> bool:
+        """If not, there were too many ties to try: the score is only a lower bound, and a person must mark it."""
+        return self.marking.settled
+
     def to_json(self) -> dict[str, Any]:
         return self.marking.to_json(self.voice)
 
     def __str__(self) -> str:
-        voice, rows = self.voice, []
-        for each in self.marking.steps:
-            marks = f"{voice.at(2)(each.credit * each.share)} / {voice.at(2)(each.share)}"
-            right = (
-                each.key
-                and each.credit < 1
-                and f" {voice.say('documents.right_answer')}: {voice(each.key.type.show(each.key.value))}"
-            )
-            rows.append([voice(each.step.title), marks, voice(each.message) + (right or "")])
-        return "\n".join([*table_lines(rows), voice.at(3).say("workflows.score", score=self.marking.score)])
+        lines = list(table_lines([self._cells(row) for row in rows_of(self.marking)]))
+        lines.append(self.voice.at(3).say("workflows.score", score=self.marking.score))
+        if not self.settled:
+            lines.append(self.voice.say("marking.open_ties"))
+        return "\n".join(lines)
+
+    def _cells(self, row: Row) -> list[str]:
+        voice, step_mark = self.voice, row.mark
+        marks = say("course.out_of", marks=step_mark.credit * step_mark.share, max=step_mark.share)
+        remark = voice.at(max(voice.decimals, 2))(step_mark.message)
+        if step_mark.credit < 1 and row.expected is not None:
+            remark += f" {voice.say('documents.right_answer')}: {voice(row.expected)}"
+        return [voice(step_mark.step.title), voice.at(2)(marks if step_mark.share else None), remark]
 
 
 def check(

@@ -74,6 +74,8 @@ def check(
         api.load_problem(problem, keys), answer, language=language, follow_through=not no_follow_through
     )
     echo(json.dumps(checked.to_json()) if as_json else checked)
+    if not checked.settled:
+        sys.exit(NEEDS_ATTENTION)
 
 
 @command

@@ -7,26 +7,35 @@ whole, so a folder is sound wherever a run stops.
 from collections.abc import Callable
 from typing import Any
 
+import tomli
+
+from grader.core.messages import TEMPLATES
 from grader.core.models import validate
+from grader.course.assignment.plan import Plan
 from grader.course.handin.log import Log
 from grader.course.issuing.boxes import with_boxes
-from grader.course.issuing.wording import entries_used, with_wording
+from grader.course.issuing.wording import entries_on, with_wording
 from grader.course.manifest import BoxMap, Manifest, Sheet
 from grader.course.record import FORMAT
-from grader.exercises.registry import parse_problem
 
 Json = dict[str, Any]
+_REWORDED = TEMPLATES / "migration" / "wording-1.0.0.toml"
 
 
 def manifest_from_1(data: Json, boxes_of: Callable[[Sheet], BoxMap | None]) -> Manifest:
-    """The questions' words come from the catalogue, and the boxes' places from the worksheets."""
+    """The boxes' places come from the worksheets."""
     sheets = [_sheet(sheet, data.get("reissues", [])) for sheet in data["sheets"]]
     manifest = validate(Manifest, data | {"format": FORMAT, "sheets": sheets})
-    editions = [edition for sheet in manifest.sheets for edition in sheet.editions]
-    problems = (parse_problem(problem) for edition in editions for problem in edition.problems.values())
-    plan = with_wording(manifest.assignment, set().union(*map(entries_used, problems)))
-    manifest = manifest.model_copy(update={"assignment": plan})
+    manifest = manifest.model_copy(update={"assignment": _with_its_words(manifest)})
     return with_boxes(manifest, {sheet.student: boxes_of(sheet) for sheet in manifest.sheets})
+
+
+def _with_its_words(manifest: Manifest) -> Plan:
+    """The catalogue has the words of 1.0.0, except for the entries that were reworded since."""
+    entries = entries_on(edition for sheet in manifest.sheets for edition in sheet.editions)
+    reworded = tomli.loads(_REWORDED.read_text(encoding="utf-8"))
+    texts = {key: reworded[key] for key in sorted(entries & reworded.keys())}
+    return with_wording(manifest.assignment.model_copy(update={"issued_wording": texts}), entries)
 
 
 def _sheet(sheet: Json, reissues: list[Json]) -> Json:

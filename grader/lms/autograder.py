@@ -21,7 +21,7 @@ from grader.course.manifest import Manifest, Sheet
 from grader.course.results.assessment import Assessment
 from grader.course.results.case import Case
 from grader.course.results.counting import assess
-from grader.render.feedback import expected
+from grader.render.marked import rows_of
 
 
 def _read(upload: Upload) -> Submission:
@@ -53,10 +53,10 @@ def _tests(result: Assessment) -> list[dict[str, Any]]:
     for exercise in plan.counted:
         voice = plan.voice.at(result.problems[exercise.id].printed_decimals)
         worth = exercise.marks * plan.maximum / plan.raw_maximum
-        for mark in result.markings[exercise.id].steps:
-            right = (
-                "" if mark.status == "correct" else f"\n{voice.say('documents.right_answer')}: {voice(expected(mark))}"
-            )
+        for row in rows_of(result.markings[exercise.id]):
+            mark = row.mark
+            shows_key = mark.status != "correct" and row.expected is not None
+            right = f"\n{voice.say('documents.right_answer')}: {voice(row.expected)}" if shows_key else ""
             test = {
                 "name": f"{exercise.id} {exercise.heading(voice)} · {voice(mark.step.title)}",
                 "score": round(float(mark.credit * mark.share * worth), 4),

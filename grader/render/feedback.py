@@ -3,38 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from grader.core.blocks import Block, Figure, unfolded
-from grader.core.errors import Unreadable
+from grader.core.blocks import Block, Figure
 from grader.core.messages import Message, say
 from grader.course.manifest import who
 from grader.course.results.assessment import Assessment
 from grader.course.results.decisions import TOTAL
 from grader.course.results.lateness import days_message, deadline_of
 from grader.exercises.problem import Problem
-from grader.marking.marks import Marking, StepMark
+from grader.marking.marks import Marking
 from grader.render.documents import sections_of
+from grader.render.marked import Row, figures_in, rows_of
 from grader.render.templates import render
 from grader.render.writer import Writer
-
-
-def written(mark: StepMark) -> object:
-    given = mark.step.given
-    return None if given is None else "?" if isinstance(given, Unreadable) else mark.step.type.show(given)
-
-
-def expected(mark: StepMark) -> object:
-    return mark.key and mark.key.type.show(mark.key.value)
-
-
-def _figures(blocks: Sequence[Block]) -> list[Figure]:
-    return [block for block in unfolded(blocks) if isinstance(block, Figure)]
 
 
 @dataclass(frozen=True)
 class Fault:
     """The first step that went wrong, worked from the student's own earlier answers."""
 
-    mark: StepMark
+    row: Row
     blocks: Sequence[Block]
     figure: Figure | None  # where the working has none of its own
 
@@ -44,11 +31,19 @@ def first_fault(problem: Problem, marking: Marking) -> Fault | None:
     if mark is None or not marking.attempted:
         return None
     blocks = mark.step.working()
-    if _figures(blocks):
-        return Fault(mark, blocks, None)
+    if mark.step.question or figures_in(blocks):
+        return Fault(Row(mark), blocks, None)
     nearby = (*reversed(mark.step.needs[-2:]), *problem.key.steps)
-    figure = next((figure for step in nearby for figure in _figures(step.working())), None)
-    return Fault(mark, blocks, figure or next(iter(_figures(problem.statement())), None))
+    figure = next((figure for step in nearby for figure in figures_in(step.working())), None)
+    return Fault(Row(mark), blocks, figure or next(iter(figures_in(problem.statement())), None))
+
+
+def _scaling(result: Assessment) -> Message | None:
+    """Why the total is not the sum of the exercises' marks."""
+    plan = result.plan
+    if plan.maximum == plan.raw_maximum or TOTAL in result.case.overrides:
+        return None
+    return say("documents.scaled", raw=result.raw, raw_max=plan.raw_maximum, earned=result.earned, max=plan.maximum)
 
 
 def _lateness(result: Assessment) -> list[Message]:
@@ -75,11 +70,11 @@ def feedback_html(result: Assessment, out: Writer) -> str:
         plan=result.plan,
         sheet=result.case.sheet,
         who=who(result.name, result.case.sheet.student),
+        scaling=_scaling(result),
         lateness=_lateness(result),
         result=result,
         sections=sections_of(result.plan, result.problems),
         whole=result.case.overrides.get(TOTAL),
-        written=written,
-        expected=expected,
+        rows_of=rows_of,
         first_fault=first_fault,
     )

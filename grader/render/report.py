@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from decimal import Decimal
 from urllib.parse import quote
 
-from grader.core.messages import Message, say
+from grader.core.messages import Joined, Message, say
 from grader.course.manifest import Manifest, section_order
 from grader.course.results.copies import Match
 from grader.course.results.lateness import days_message
 from grader.course.results.records import GradeChange, Result, Results
 from grader.course.results.statistics import BINS, class_statistics
 from grader.exercises.registry import parse_problem
+from grader.marking.marks import TOO_FEW_DECIMALS
 from grader.render.drawing import ACCENT, INK, SOFT, Drawing, Label, Lines, Pen, Shape
 from grader.render.templates import render
 from grader.render.writer import Writer
@@ -43,7 +44,12 @@ def change_message(change: GradeChange) -> Message:
         return None if total is None else say("course.out_of", marks=_decimal(total), max=_decimal(maximum))
 
     old, new = change.old, change.new
-    return say("course.grade_changed", who=new.who, old=grade(old.total, old.max), new=grade(new.total, new.max))
+    whole = say("course.grade_changed", who=new.who, old=grade(old.total, old.max), new=grade(new.total, new.max))
+    moved = [
+        say("course.grade_changed", who=name, old=_decimal(before), new=_decimal(after))
+        for name, (before, after) in change.exercises.items()
+    ]
+    return say("course.exercises_changed", change=whole, exercises=Joined("; ", moved)) if moved else whole
 
 
 def late_message(result: Result) -> Message:
@@ -71,6 +77,7 @@ def report_html(
         for name, problem in problems.items()
         for each in reversed(problem.misconceptions())
     }
+    explanations |= {(name, TOO_FEW_DECIMALS): say("marking.few_decimals") for name in problems}
     totals = numbers.totals
     return render(
         "report.html",

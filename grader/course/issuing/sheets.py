@@ -17,7 +17,7 @@ from grader.course.assignment.changes import Change, changes_between
 from grader.course.assignment.plan import Exercise, Plan
 from grader.course.issuing.boxes import unprinted
 from grader.course.issuing.codes import make_code
-from grader.course.issuing.wording import entries_used, with_wording
+from grader.course.issuing.wording import entries_on, entries_used, with_wording
 from grader.course.manifest import Earlier, Edition, Manifest, Problems, Reissue, Sheet
 from grader.course.people.directory import Directory
 from grader.course.people.enrolment import Enrolment, enrol
@@ -125,6 +125,8 @@ def issue(plan: Plan, old: Manifest | None, people: Sequence[Person], intent: In
         reissues.append(Reissue(time=time, exercises=redrawn, students=list(named), changes=list(map(str, changes))))
     plan = plan.model_copy(update={"issued_wording": old.assignment.issued_wording})
     plan = with_wording(plan, (key for problems in drawn for each in problems.values() for key in each.entries))
+    if intent.reprint:  # a later release may print sentences that the first did not
+        plan = with_wording(plan, entries_on(sheets))
     manifest = old.model_copy(update={"assignment": plan, "editions": editions, "reissues": reissues, "sheets": sheets})
     return Issue(manifest, sheets[len(old.sheets) :], outdated, changes, enrolment)
 

@@ -5,11 +5,18 @@ from dataclasses import is_dataclass
 
 from grader.core.messages import Message, catalogue
 from grader.course.assignment.plan import Plan
+from grader.course.manifest import Edition
 from grader.exercises.problem import Problem
+from grader.exercises.registry import parse_problem
 
 
 def entries_used(problem: Problem) -> set[str]:
     return set(_entries_in(problem.questions_asked()))
+
+
+def entries_on(editions: Iterable[Edition]) -> set[str]:
+    problems = (parse_problem(problem) for edition in editions for problem in edition.problems.values())
+    return set().union(*map(entries_used, problems))
 
 
 def _entries_in(value: object) -> Iterator[str]:

@@ -66,13 +66,19 @@ class Assessment:
         return None if score is None or exercise.void else rounded(score * exercise.marks, 2)
 
     @property
+    def raw(self) -> Decimal | None:
+        """The sum of the exercises' marks, if each has one."""
+        marks = [value for value in map(self.marks, self.plan.counted) if value is not None]
+        return total(marks) if len(marks) == len(self.plan.counted) else None
+
+    @property
     def earned(self) -> Decimal | None:
         """Before any late penalty."""
         plan = self.plan
         if override := self.case.overrides.get(TOTAL):
             return rounded(share_of(override) * plan.maximum, 2)
-        marks = [value for value in map(self.marks, plan.counted) if value is not None]
-        return rounded(total(marks) * plan.maximum / plan.raw_maximum, 2) if len(marks) == len(plan.counted) else None
+        raw = self.raw
+        return None if raw is None else rounded(raw * plan.maximum / plan.raw_maximum, 2)
 
     @property
     def is_penalised(self) -> bool:

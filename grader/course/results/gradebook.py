@@ -14,8 +14,8 @@ Cell = str | float | None
 def changed_grades(before: Sequence[Grade], results: Sequence[Result]) -> list[GradeChange]:
     """A first grade is not a change."""
     graded = {grade.student: grade for grade in before if grade.total is not None}
-    pairs = [(graded[result.student], result) for result in results if result.student in graded]
-    return [GradeChange(old=old, new=new) for old, new in pairs if (old.total, old.max) != (new.total, new.max)]
+    pairs = [GradeChange(old=graded[result.student], new=result) for result in results if result.student in graded]
+    return [pair for pair in pairs if pair.is_change]
 
 
 def gradebook_rows(plan: Plan, results: Sequence[Result]) -> list[list[Cell]]:

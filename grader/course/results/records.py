@@ -108,12 +108,17 @@ class Results(Record):
         return [*(concern for result in self.students for concern in result.concerns), *self.concerns]
 
 
+class ExerciseGrade(Record):
+    marks: Number | None
+
+
 class Grade(Record):
     """The part of a result that every format has."""
 
     student: str
     total: Number | None
     max: Number
+    exercises: dict[str, ExerciseGrade] = Field(default_factory=dict)
 
 
 class Grades(Record):
@@ -123,3 +128,15 @@ class Grades(Record):
 class GradeChange(Record):
     old: Grade
     new: Result
+
+    @property
+    def exercises(self) -> dict[str, tuple[Number | None, Number | None]]:
+        """The marks before and after, of each exercise whose marks moved."""
+        old, new = self.old.exercises, self.new.exercises
+        pairs = {name: (old[name].marks, new[name].marks) for name in new if name in old}
+        return {name: (before, after) for name, (before, after) in pairs.items() if before != after}
+
+    @property
+    def is_change(self) -> bool:
+        """Exercises may move in ways that cancel out."""
+        return (self.old.total, self.old.max) != (self.new.total, self.new.max) or bool(self.exercises)

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from grader.answers.base import entry, is_blank, leaves
+from grader.answers.numeric import MISSING
 from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import Message, say
 from grader.course.assignment.plan import Plan
@@ -14,7 +15,7 @@ from grader.course.manifest import Problems
 from grader.exercises.problem import Problem
 from grader.exercises.registry import parse_problem
 from grader.marking.marker import mark
-from grader.marking.marks import Marking
+from grader.marking.marks import Marking, StepMark
 
 
 @dataclass
@@ -47,7 +48,8 @@ def mark_script(plan: Plan, problems: Problems, file: Handed, answers: Mapping[s
     script = Script(file, answers, parsed(problems))
     known = {name.lower() for name in problems}
     unknown = [key for key, value in answers.items() if key.strip().lower() not in known and not is_blank(value)]
-    for name in (exercise.id for exercise in plan.exercises):
+    for exercise in plan.exercises:
+        name = exercise.id
         if name not in problems:
             script.unmarkable[name] = say("course.not_on_sheet", exercise=name)
             continue
@@ -61,14 +63,27 @@ def mark_script(plan: Plan, problems: Problems, file: Handed, answers: Mapping[s
             script.unmarkable[name] = say(
                 "course.unknown_keys", exercise=name, found=list(map(excerpt, misplaced[:10]))
             )
+        elif not marking.settled:
+            sizes = {"marks": marking.score * exercise.marks, "max": exercise.marks}
+            script.unmarkable[name] = say("course.unsettled", exercise=name, what=say("marking.open_ties"), **sizes)
         else:
             script.notes += [say("input.at", place=f"{name}.{e.step.id}", what=e.message) for e in unreadable[:3]]
-    statuses = {each.status for marking in script.markings.values() for each in marking.steps}
-    if statuses <= {"blank", "unreadable"}:
-        cause = say("course.nothing_readable" if "unreadable" in statuses else "course.is_blank_template")
+    steps = [each for marking in script.markings.values() for each in marking.steps]
+    if not any(map(_was_read, steps)):
+        is_blank_template = all(each.status == "blank" for each in steps)
+        cause = say("course.is_blank_template" if is_blank_template else "course.nothing_readable")
         cause = next(iter(script.unmarkable.values()), cause)
         script.unmarkable = dict.fromkeys(script.markings, cause) | script.unmarkable
     return script
+
+
+def _was_read(step_mark: StepMark) -> bool:
+    """One bad box makes a step unreadable, although its other boxes are marked."""
+    verdict = step_mark.step.verdict
+    if verdict is None:
+        return False
+    has_wrong_number = any(miss.written != MISSING for miss in verdict.misses)
+    return not verdict.unreadable or step_mark.credit > 0 or has_wrong_number
 
 
 def _other_keys(answer: object, problem: Problem) -> list[str]:
