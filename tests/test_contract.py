@@ -103,11 +103,14 @@ def test_each_misconception_is_named(case):
 
 
 @every_case
-def test_one_slip_costs_one_step_at_most(case):
+def test_one_slip_costs_three_tenths_at_most(case):
     problem = problem_of(case)
     for seed in range(5):
-        steps = marked(problem, slipped(problem, Random(seed)))["steps"]
-        assert sum(step["status"] not in ("correct", "follow_through") for step in steps) <= 1
+        marking = mark(problem, slipped(problem, Random(seed)))
+        assert sum(each.status in ("partial", "wrong") for each in marking.steps) <= 1
+        assert (
+            marking.score >= 0.7 or not all(each.step.type.can_slip for each in marking.steps) or len(marking.steps) < 2
+        )
 
 
 junk = st.recursive(

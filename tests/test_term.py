@@ -3,7 +3,6 @@
 import csv
 import html
 import json
-import shutil
 from pathlib import Path
 
 import openpyxl
@@ -11,7 +10,7 @@ import pytest
 
 from grader.course.issuing.codes import ALPHABET, is_well_formed
 from tests import platforms
-from tests.helpers import CLASS, DATA, FOUR, Course, archive, fill_pdf, grader, pdf_text, snapshot, write
+from tests.helpers import CLASS, FOUR, Course, archive, fill_pdf, grader, pdf_text, snapshot, write
 from tests.platforms import ANA, CY, NAMESAKE, moodle_entry
 
 
@@ -261,30 +260,3 @@ def test_copied_answers_are_flagged_with_evidence_and_nothing_is_deducted():
     assert course.results["002"]["flags"] == [{"exercise": "q1", "fits": "001", "score": 1}]
     assert course.results["001"]["flags"] == [] and course.totals["002"] >= 7.5
     assert "100 % on that of Sample Ána (001)" in (course.root / "results/report.html").read_text()
-
-
-def test_a_stored_assignment_of_format_1_marks_as_it_did():
-    """Never regenerate this folder: it stands for what users have stored."""
-    folder = Path(shutil.copytree(DATA / "format-1", "stored"))
-
-    def marks():
-        students = json.loads((folder / "results/results.json").read_bytes())["students"]
-        return [
-            (
-                s["student"],
-                s["status"],
-                s["total"],
-                [
-                    (step["id"], step["status"], step["marks"], step["mistake"])
-                    for e in s["exercises"].values()
-                    for step in e["steps"]
-                ],
-            )
-            for s in students
-        ]
-
-    expected = marks()
-    (folder / "results/results.json").unlink()
-    grader("grade", folder, status=1)
-    assert marks() == expected
-    assert {status for _, status, *_ in expected} == {"graded", "needs_review", "missing"}

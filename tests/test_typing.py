@@ -96,7 +96,7 @@ def test_partitions(typed):
         ('{"centroids": [[-1,5,3,5]]}', "in quotes"),
         ('{"centroids": [[0, 0]], "centroids": [[-1.5, 3.5]]}', "twice"),
         ('{"centroids": [[0, 0]], "Centroids": [[-1.5, 3.5]]}', "twice"),
-        ('{"centroids": [[NaN, 3.5]]}', "finite"),
+        ('{"centroids": [[NaN, NaN]]}', "finite"),
         ('{"centroides": [[-1.5, 3.5]]}', "Write “centroids”"),
     ],
 )

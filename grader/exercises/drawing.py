@@ -9,12 +9,11 @@ from random import Random
 from string import ascii_uppercase
 from typing import TypeVar
 
-from grader.algorithms.geometry import Points
 from grader.answers.base import leaves
 from grader.core.errors import GraderError
 from grader.core.messages import say
 from grader.core.models import validate
-from grader.core.numbers import Group, unit
+from grader.core.numbers import unit
 from grader.exercises.problem import Kind, Problem, Settings
 from grader.exercises.steps import Work
 
@@ -78,17 +77,6 @@ def grid_points(count: int, dimensions: int, span: int, rng: Random) -> list[lis
 def even_groups(labels: Sequence[str], k: int) -> list[list[str]]:
     """Consecutive groups whose sizes differ by one at most."""
     return [sorted(labels[len(labels) * n // k : len(labels) * (n + 1) // k]) for n in range(k)]
-
-
-def is_near_a_halving(points: Points, clusters: Sequence[Group], strays: int = 0) -> bool:
-    """Whether cutting the points into even groups along an axis gives these clusters, but for so many labels."""
-    for axis in range(len(next(iter(points.values())))):
-        ranked = sorted(points, key=lambda label: points[label][axis])
-        for order in (ranked, ranked[::-1]):
-            groups = even_groups(order, len(clusters))
-            if sum(min(len(cluster.difference(group)) for group in groups) for cluster in clusters) <= strays:
-                return True
-    return False
 
 
 def span_for(count: int, dimensions: int) -> int:

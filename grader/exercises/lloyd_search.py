@@ -25,6 +25,7 @@ class Wanted:
     metric: Metric = "euclidean"
     first_switches: int = 2  # with one, overlooking that point would end the run
     metric_matters: bool = False
+    hidden_from_the_eye: bool = False  # whether halving the points must not give the last clusters
 
 
 def margin(decimals: int | None) -> float:
@@ -57,6 +58,16 @@ def all_distinct(points: list[list[int]]) -> bool:
 
 def partition_means(points: Floats, homes: list[int]) -> Floats:
     return _means(points, np.array(homes)[:, None], max(homes) + 1)[0]
+
+
+def halvable(points: Floats, homes: NDArray[Any]) -> NDArray[Any]:
+    """For each draw, whether its two clusters are the halves of the points along some axis, and so plain to the eye."""
+    first = homes == 0
+    lows = [np.where(side, points, np.inf).min(axis=1) for side in (first, ~first)]
+    highs = [np.where(side, points, -np.inf).max(axis=1) for side in (first, ~first)]
+    parted = ((highs[0] <= lows[1]) | (highs[1] <= lows[0])).any(axis=0)
+    found: NDArray[Any] = parted & (2 * first.sum(axis=0) == len(homes))
+    return found
 
 
 def _means(points: Floats, homes: NDArray[Any], k: int) -> tuple[Floats, NDArray[Any]]:
@@ -98,4 +109,5 @@ def fair_runs(points: Floats, centroids: Floats, wanted: Wanted) -> tuple[Ints, 
             rival, rival_win = _assign(points, centroids, other_metric(wanted.metric))
             metric_shows |= (rival != previous).any(axis=0) & (rival_win > 1e-3)
         centroids = moved[..., keep]
-    return draws[metric_shows], previous[:, metric_shows]
+    keep = metric_shows & ~halvable(points, previous) if wanted.hidden_from_the_eye else metric_shows
+    return draws[keep], previous[:, keep]

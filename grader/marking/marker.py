@@ -34,7 +34,8 @@ def _mark_reading(problem: Problem, answer: Answer, policy: Policy) -> Marking:
 
 
 def _mark_walk(problem: Problem, own: Work, key: Work, policy: Policy) -> Marking:
-    key = key if own.faulty else own
+    went_wrong = own.faulty or any(step.mistake and not step.right for step in own.steps)
+    key = key if went_wrong else own
     diagnosis = Diagnosis(problem, own) if policy.diagnose else None
     steps = _judge(problem, own, key, policy, diagnosis)
     is_one_slip = rules.could_be_one_slip(steps) and rules.shows_one_error(steps)

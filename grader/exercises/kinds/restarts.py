@@ -18,7 +18,7 @@ from grader.core.messages import Message, say
 from grader.core.numbers import Point, least
 from grader.exercises import centre_steps, centres
 from grader.exercises.centre_steps import Rules
-from grader.exercises.drawing import is_near_a_halving, lettered, shuffled, span_for
+from grader.exercises.drawing import lettered, shuffled, span_for
 from grader.exercises.givens import Coords, PointsProblem, check_dimensions, metric_rule, plot, points_blocks
 from grader.exercises.problem import Kind, Settings
 from grader.exercises.steps import Misconception, Part, Step, Work
@@ -112,7 +112,12 @@ class RestartsSettings(Settings):
         from grader.exercises import lloyd_search as search  # numpy is slow to import, and marking does without it
 
         size, generator = self.points, search.numpy_generator(rng)
-        wanted = search.Wanted(2, margin=search.margin(self.decimals), first_switches=self.dimensions)
+        wanted = search.Wanted(
+            2,
+            margin=search.margin(self.decimals),
+            first_switches=self.dimensions,
+            hidden_from_the_eye=self.dimensions > 1,
+        )
         for _ in range(1000):
             sets = search.random_points(generator, self.dimensions, size, span_for(size, self.dimensions), 128)
             points = search.reshuffled(generator, sets, _STARTS_PER_SET)
@@ -124,15 +129,14 @@ class RestartsSettings(Settings):
                     "points": lettered(shuffled(one, rng)),
                     "starts": shuffled([one[: self.k], other[: self.k]], rng),
                 }
-                if search.all_distinct(one) and _is_telling(Restarts(kind="restarts", **data)):
+                if search.all_distinct(one) and _ends_differ_clearly(Restarts(kind="restarts", **data)):
                     yield data
 
 
-def _is_telling(problem: Restarts) -> bool:
+def _ends_differ_clearly(problem: Restarts) -> bool:
     ends = [kmeans.run(problem.points, start)[-1] for start in problem.starts]
     lower, higher = sorted(kmeans.sse(problem.points, end) for end in ends)
-    by_eye = problem.dimensions > 1 and any(is_near_a_halving(problem.points, end.clusters) for end in ends)
-    return lower < _CLEARLY_LOWER * higher and not by_eye
+    return lower < _CLEARLY_LOWER * higher
 
 
 KIND = Kind("restarts", Restarts, RestartsSettings, easy={"points": 7}, hard={"k": 3})

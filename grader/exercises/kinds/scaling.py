@@ -21,7 +21,7 @@ from grader.core.messages import Message, say
 from grader.core.models import invalid
 from grader.core.numbers import ZERO, Arithmetic, Point, total, unit
 from grader.exercises import centre_steps
-from grader.exercises.drawing import is_near_a_halving, lettered, shuffled
+from grader.exercises.drawing import lettered, shuffled
 from grader.exercises.givens import Label, PointsProblem, metric_rule, plot, points_blocks, shortened
 from grader.exercises.problem import Kind, Settings
 from grader.exercises.steps import Misconception, Part, Work
@@ -138,7 +138,8 @@ class ScalingSettings(Settings):
         """Both runs settle after one iteration, and at least two points end in another cluster."""
         from grader.exercises import lloyd_search as search  # numpy is slow to import, and marking does without it
 
-        generator, wanted = search.numpy_generator(rng), search.Wanted(1, margin=search.margin(self.decimals) * 1.5)
+        generator = search.numpy_generator(rng)
+        wanted = search.Wanted(1, margin=search.margin(self.decimals) * 1.5, hidden_from_the_eye=True)
         for _ in range(500):
             units = search.random_points(generator, 2, self.points, _SPAN)
             units = units[..., ((units.min(axis=1) == 0) & (units.max(axis=1) == _SPAN)).all(axis=0)]
@@ -153,14 +154,7 @@ class ScalingSettings(Settings):
                 if (ends[0][draw] != ends[1][draw]).sum() >= 2 and search.all_distinct(found):
                     points = lettered(shuffled(found, rng))
                     start = sorted(label for label, point in points.items() if point in found[:2])
-                    data: dict[str, Any] = {"points": points, "start": start, "method": self.method}
-                    if not _can_be_halved(Scaling(kind="scaling", **data)):
-                        yield data
-
-
-def _can_be_halved(problem: Scaling) -> bool:
-    raw, _, scaled = problem.key.steps
-    return any(is_near_a_halving(problem.points, step.value) for step in (raw, scaled))
+                    yield {"points": points, "start": start, "method": self.method}
 
 
 KIND = Kind("scaling", Scaling, ScalingSettings, easy={"points": 5}, hard={"method": "z-score", "points": 7})

@@ -61,6 +61,9 @@ class Grid:
             if len(reached) == size and (len(core) < size or self.needed < 2):
                 yield cells, size - len(core)
 
+    def count_core(self, blob: list[Cell]) -> int:
+        return sum(len(self._neighbours(cell, blob)) >= self.needed for cell in blob)
+
     def sturdiness(self, blob: list[Cell]) -> int:
         """1 if some point stays core when a student counts one too few; 2 if also one does under the other metric."""
         if all(len(self._neighbours(cell, blob)) <= self.needed for cell in blob):

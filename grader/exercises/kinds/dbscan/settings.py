@@ -54,6 +54,12 @@ class DbscanSettings(Settings):
         """The other points that a core point has around it."""
         return self.min_pts - self.counts_self
 
+    @property
+    def blobs(self) -> list[list[list[Cell]]]:
+        """The shapes that each cluster may have. The last is the largest."""
+        sizes = [(self.points - self.noise + n) // self.clusters for n in range(self.clusters)]
+        return [_usual_blobs(self, size, sturdy=n == self.clusters - 1) for n, size in enumerate(sizes)]
+
     @model_validator(mode="after")
     def _check(self) -> "DbscanSettings":
         if not Decimal("0.2") <= self.eps <= _LARGEST_EPS:
@@ -66,17 +72,18 @@ class DbscanSettings(Settings):
     def cannot_show(self) -> set[str]:
         grid = _grid(self)
         hidden = {"eps-boundary"}
+        if all(grid.count_core(blob) == 1 for each in self.blobs for blob in each[:1]):
+            hidden.add("cluster-per-core")
         if self.needed < 3:
             hidden |= {"border-chaining"} | ({"border-as-noise"} if self.needed < 2 else set())
         return hidden if grid.metric_shows else hidden | {"wrong-metric"}
 
     def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
-        grid, members = _grid(self), self.points - self.noise
-        sizes = [(members + n) // self.clusters for n in range(self.clusters)]
-        if not all(_usual_blobs(self, size, n == self.clusters - 1) for n, size in enumerate(sizes)):
+        grid = _grid(self)
+        if not all(self.blobs):
             return
         for _ in range(_TRIES):
-            cells = self._lay_out(grid, sizes, rng)
+            cells = self._lay_out(grid, rng)
             if not cells:
                 continue
             found = [[round(c * grid.step, 1) for c in cell[: self.dimensions]] for cell in shuffled(cells, rng)]
@@ -91,7 +98,7 @@ class DbscanSettings(Settings):
                 "rows": self.clusters + _SPARE_BOXES,
             }
 
-    def _lay_out(self, grid: Grid, sizes: list[int], rng: Random) -> list[Cell] | None:
+    def _lay_out(self, grid: Grid, rng: Random) -> list[Cell] | None:
         extent = (
             grid.reach * self.points + 4 if self.dimensions == 1 else round((grid.reach + 1.6) * math.sqrt(self.points))
         )
@@ -103,8 +110,8 @@ class DbscanSettings(Settings):
             return all(0 <= x <= extent and 0 <= y <= extent for x, y in cells) and grid.apart(cells, placed)
 
         placed: list[Cell] = []
-        for n, size in enumerate(sizes):
-            blob = _turned(rng.choice(_usual_blobs(self, size, n == self.clusters - 1)), self.dimensions, rng)
+        for n, choices in enumerate(self.blobs):
+            blob = _turned(rng.choice(choices), self.dimensions, rng)
             blob = blob + grid.stray_beside(blob, rng)[:1] if n == 0 and self.needed >= 3 else blob
             moves = ([(x + dx, y + dy) for x, y in blob] for dx, dy in (anywhere() for _ in range(60)))
             placed += next((cells for cells in moves if fits(cells)), list[Cell]())
@@ -120,7 +127,7 @@ def _grid(settings: DbscanSettings) -> Grid:
 
 
 @cache
-def _usual_blobs(settings: DbscanSettings, size: int, sturdy: bool) -> list[list[Cell]]:
+def _usual_blobs(settings: DbscanSettings, size: int, *, sturdy: bool) -> list[list[Cell]]:
     """Blobs of this size with the commonest number of border points, so that every student has equal work.
 
     A sturdy one keeps a core point under as many misconceptions as the size allows, so that work remains after them.

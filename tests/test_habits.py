@@ -1,0 +1,152 @@
+"""What students write in place of the expected form, what it earns, and what they are told."""
+
+from decimal import Decimal
+
+import pytest
+
+from grader import api
+from grader.core.errors import GraderError
+from grader.core.messages import Voice
+from grader.marking.marker import mark
+from grader.marking.marks import Policy
+from tests.helpers import UNIT_KMEANS, drawn, marked, mistakes, score, statuses
+from tests.test_marking import LINE, ROW, merges, run
+
+PLANE = {"A": [3, 6], "B": [6, 7], "C": [12, 12], "D": [2, 10], "E": [8, 7], "F": [3, 11], "G": [9, 7]}
+TWO = {"kind": "centroid", "points": PLANE, "clusters": [[*"ABDF"], [*"CEG"]]}
+CHAIN = LINE | {"points": dict(zip("ABCDE", [10, 11, 13, 17, 25])), "linkage": "single"}
+RIGHT_RUN = [("A|BCDEF", [1, 7.6]), ("ABC|DEF", [2, 11])]
+
+
+def sums(centroids, each, whole):
+    return {"centroids": centroids, "sse_by_cluster": each, "sse": whole}
+
+
+def told(problem, answer):
+    return " ".join(step["message"] for step in marked(problem, answer)["steps"])
+
+
+@pytest.mark.parametrize("start", [("A|B", [1, 2]), ("B|A", [2, 1]), ("A|B", ["", ""]), ("|", [1, 2])])
+def test_a_first_row_may_restate_the_start(start):
+    assert score(UNIT_KMEANS, run(start, *RIGHT_RUN, sse=4)) == 1
+
+
+def test_the_start_given_as_the_result_leads_nowhere():
+    assert score(UNIT_KMEANS, run(("A|BCDEF", [1, 2]), sse=246)) < 0.3
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        ["A, B", "C", "D", "E"],
+        ["A, B", "1 + C", "M2, D", "paso 3 y E"],
+        ["A, B", "A-C", "A..D", "todos"],
+        ["A, B", "A to C", "A a D", "all of them"],
+        [["A", "B"], [1, "C"], [2, "D"], [3, "E"]],
+    ],
+)
+def test_ways_to_name_a_merge(members):
+    rows = [{"members": each, "height": height} for each, height in zip(members, [1, 2, 4, 8])]
+    assert score(CHAIN, {"merges": rows}) == 1
+
+
+def test_a_first_merge_with_one_label_is_a_slip_and_not_blank():
+    assert statuses(CHAIN, merges("A@1 ABC@2 ABCD@4 ABCDE@8"))[0] == "partial"
+
+
+def test_subscripts_are_digits():
+    problem = {"kind": "kmeans", "points": {"P1": 1, "P2": 2, "P3": 9}, "centroids": [1, 9], "ask": ["iterations"]}
+    assert score(problem, {"iterations": [{"clusters": ["P₁, P₂", "P_3"], "centroids": [1.5, 9]}]}) == 1
+
+
+@pytest.mark.parametrize("third", ["9,6666...", "9,6 periódico", "9.666 666 667", "≈9,67", "9,67 u"])
+def test_ways_to_write_a_number(third):
+    assert score(TWO, sums([[3.5, 8.5], [third, 8.67]], [26, 25.33], "51,33 u²")) == 1
+
+
+def test_an_unreadable_box_is_all_that_is_lost():
+    answer = sums([[3.5, 8.5], ["nine", 8.67]], [26, 25.33], 51.33)
+    assert score(TWO, answer) == 0.9
+    assert "cluster 2, x" in told(TWO, answer)
+
+
+def test_feedback_points_at_the_students_own_box():
+    answer = sums([[9.67, 7.67], [3.5, 8.5]], [28.33, 26], 54.33)
+    assert "At “cluster 1, y”: you wrote 7.67, which is too low." in told(TWO, answer)
+
+
+def test_one_cluster_earns_its_part_when_the_other_is_wrong():
+    assert score(TWO, sums([[3.5, 8.5], [1, 1]], [26, 3], 99)) == (8 + 9) / 2 / 20
+
+
+@pytest.mark.parametrize(
+    "answer", [sums([[3.5, 8.5], [9.7, 8.7]], [26, 25.3], 51.3), sums([[3.5, 8.5], [9.67, 8.67]], [26, 25], 51)]
+)
+def test_too_few_decimals_are_one_named_error(answer):
+    assert 0.9 <= score(TWO, answer) < 1
+    assert mistakes(TWO, answer) == {"too-few-decimals"}
+
+
+def test_sse_from_the_sum_of_squares_is_honest():
+    """531 − 3 × (9.67² + 8.67²)."""
+    assert score(TWO, sums([[3.5, 8.5], [9.67, 8.67]], [26, 24.97], 50.97)) == 1
+
+
+def test_a_silhouette_as_one_less_a_ratio_is_honest():
+    points = dict(zip("ABCDEF", [10, 26, 3, 20, 6, 21]))
+    problem = {"kind": "silhouette", "points": points, "clusters": [[*"ACE"], [*"BDF"]]}
+    assert score(problem, {"scores": [0.56, 0.73, 0.75, 0.75, 0.79, 0.8], "mean": 0.73}) == 1
+
+
+def test_nothing_is_paid_for_steps_that_a_mistake_emptied():
+    answer = {"density": [1, 2, 2, 2, 1, 0, 0], "core": "-", "border": "-", "noise": "all", "clusters": []}
+    assert (score(ROW, answer), mistakes(ROW, answer)) == (0, {"self-count"})
+
+
+@pytest.mark.parametrize(
+    ("problem", "answer", "mistake"),
+    [
+        (TWO, sums([[8.5, 3.5], [8.67, 9.67]], [26, 25.33], 51.33), "swapped-axes"),
+        (TWO, {"centroids": [[2, 4.86], [4.14, 3.71]]}, "divided-by-all"),
+        (UNIT_KMEANS | {"centroids": [1, 12]}, run(("BC|DE", [2.5, 10.5]), sse=1), "start-left-out"),
+        (ROW, api.solve(ROW).answer | {"clusters": ["ABC", "BCD", "CDE"]}, "cluster-per-core"),
+    ],
+)
+def test_mistakes_are_named(problem, answer, mistake):
+    assert mistakes(problem, answer) == {mistake}
+
+
+def test_one_wrong_range_in_scaling_is_one_slip():
+    points = {"A": [36, 3000], "B": [24, 2500], "C": [20, 3000], "D": [40, 2600], "E": [34, 2000], "F": [26, 2100]}
+    problem = {"kind": "scaling", "points": points, "start": ["A", "B"]}
+    scaled = {label: [(x - 20) / 20, round((y - 2000) / 1100, 2)] for label, (x, y) in points.items()}
+    assert (
+        score(problem, {"raw_clusters": ["AC", "BDEF"], "scaled": scaled, "scaled_clusters": ["AD", "BCEF"]}) == 0.875
+    )
+
+
+def test_a_penalty_is_explained():
+    answer = run(("AB|CDEF", [1.5, 9]), RIGHT_RUN[1], sse=4)
+    marking = mark(api.load_problem(UNIT_KMEANS), answer, Policy(penalty=Decimal("0.75")))
+    assert "loses 75 %" in marking.to_json(Voice())["steps"][1]["message"]
+
+
+def test_wekas_four_decimals_are_enough():
+    problem = drawn("weka", 0, decimals=6)
+    key = problem.solution()
+    assert score(problem, key | {"centroids": [[round(x, 4) for x in point] for point in key["centroids"]]}) == 1
+
+
+def test_one_decimal_is_refused_by_name_for_silhouettes():
+    with pytest.raises((GraderError, ValueError), match="decimals"):
+        drawn("silhouette", 0, decimals=1)
+
+
+def test_restarts_can_be_drawn_on_a_line():
+    assert drawn("restarts", 0, dimensions=1).dimensions == 1
+
+
+@pytest.mark.parametrize("settings", [{}, {"points": 11}])
+def test_drawn_dbscan_leaves_work_under_each_misconception(settings):
+    for seed in range(10):
+        assert not any(step.trivial for _, walk in drawn("dbscan", seed, **settings).mistaken for step in walk.steps)
