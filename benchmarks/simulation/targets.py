@@ -68,7 +68,8 @@ def _slips(trials: Sequence[Trial]) -> Iterator[Outcome]:
 def _decimals(trials: Sequence[Trial]) -> Iterator[Outcome]:
     ranked = _lowest_first(trials)
     yield Outcome("decimals", "", "lowest", ranked[0].score, ranked, low=0.75)
-    yield _naming("decimals", "", "too-few-decimals", trials)
+    if charged := [trial for trial in trials if trial.score < 1]:
+        yield _naming("decimals", "", "too-few-decimals", charged)
 
 
 def _guesses(trials: Sequence[Trial]) -> Iterator[Outcome]:
@@ -100,7 +101,7 @@ def _misconceptions(trials: Sequence[Trial]) -> Iterator[Outcome]:
 
 
 def _copies(trials: Sequence[Trial]) -> Iterator[Outcome]:
-    yield Outcome("copy", "", "mean", _mean(trials), _lowest_first(trials)[::-1], high=0.05)
+    yield Outcome("copy", "", "mean", _mean(trials), _lowest_first(trials)[::-1], high=BEYOND_CHANCE)
 
 
 JUDGES = {

@@ -9,6 +9,7 @@ Path = tuple[str | int, ...]
 Labels = frozenset[str]
 Value = float | str | Labels | frozenset[Labels]
 Boxes = dict[Path, Value]
+MIXED_ROUNDING = 0.25  # of the range, for those who round some terms and not others
 FLOAT_NOISE = 1e-9
 
 
@@ -47,7 +48,7 @@ class HonestRange:
         seen = [answer[path] for answer in self.answers if path in answer]
         numbers = [each for each in seen if isinstance(each, int | float)]
         if numbers and isinstance(value, int | float):
-            margin = self.slack + FLOAT_NOISE
+            margin = self.slack + (max(numbers) - min(numbers)) * MIXED_ROUNDING + FLOAT_NOISE
             return min(numbers) - margin <= value <= max(numbers) + margin
         return value in seen
 

@@ -98,9 +98,10 @@ COHORT = Cohort(
     formulas=centres.SSE_FORMULAS,
     misconceptions=(*centres.SSE_MISCONCEPTIONS, "median-centroid", "swapped-axes", "divided-by-all"),
     guesses={
-        "arbitrary partition": without_medians,
-        "arbitrary centroids": without_medians,
         "random numbers": random_numbers,
     },
-    shortcuts={"first member as centroid": without_medians, "middle of the range": without_medians},
+    shortcuts=dict.fromkeys(
+        ("first member as centroid", "middle of the range", "arbitrary partition", "arbitrary centroids"),
+        without_medians,
+    ),
 )

@@ -111,7 +111,11 @@ COHORT: Cohort = Cohort(
     solve,
     formulas=("plain", "all pairs"),
     misconceptions=("wrong-linkage", "average-of-averages", "merged-farthest", "summed-heights"),
-    guesses={"one cluster": one_cluster, "arbitrary merges": solve, "random numbers": random_numbers},
-    shortcuts={"copies the smallest entries": smallest_entries, "merges in the order of the labels": solve},
+    guesses={"one cluster": one_cluster, "random numbers": random_numbers},
+    shortcuts={
+        "arbitrary merges": solve,
+        "copies the smallest entries": smallest_entries,
+        "merges in the order of the labels": solve,
+    },
     has_slips=lambda problem: not problem["read_tree"],
 )

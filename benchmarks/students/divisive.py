@@ -75,6 +75,6 @@ def solve(problem: Json, student: Student) -> Json:
 COHORT = Cohort(
     solve,
     misconceptions=("lone-splinter", "gap-as-height", "nearer-end"),
-    guesses=dict.fromkeys(("arbitrary splits", "random numbers"), solve),
-    shortcuts=dict.fromkeys(("nearer-end", "halves in the order of the labels"), solve),
+    guesses={"random numbers": solve},
+    shortcuts=dict.fromkeys(("nearer-end", "arbitrary splits", "halves in the order of the labels"), solve),
 )

@@ -149,10 +149,10 @@ COHORT: Cohort = Cohort(
     ),
     guesses={
         "one cluster": _blind,
-        "arbitrary partition": _blind,
-        "random labels": _blind,
         "random numbers": random_numbers,
     },
-    shortcuts={"halves along an axis": _blind, "copies the start and stops": _blind},
+    shortcuts=dict.fromkeys(
+        ("halves along an axis", "copies the start and stops", "arbitrary partition", "random labels"), _blind
+    ),
     choices=lambda problem: {"converged": 2} if "max_iterations" in problem else {},
 )

@@ -88,15 +88,16 @@ class Sitting:
                 yield Script(habit, answer, style)
 
     def guesses(self) -> Iterator[Script]:
-        has_one_cluster = len(self.problem.get("clusters", ())) == 1
         for name, guess in self.cohort.guesses.items():
-            if has_one_cluster and name == "arbitrary partition":
-                continue
             for _ in range(TRIES_OF_A_GUESS):
                 yield Script(name, guess(self.problem, Student(habit=name, rng=self.rng)))
 
     def shortcuts(self) -> Iterator[Script]:
+        """Unlike a guess, a shortcut may go on to do real work from what it made up."""
+        has_one_cluster = len(self.problem.get("clusters", ())) == 1
         for name, shortcut in self.cohort.shortcuts.items():
+            if has_one_cluster and name == "arbitrary partition":
+                continue
             yield Script(name, shortcut(self.problem, Student(habit=name, rng=self.rng)))
 
 

@@ -42,7 +42,7 @@ class Choice(AnswerType[str]):
     def compare(self, given: str, expected: str, replays: Replays[str] = no_replays) -> Verdict[str]:
         if given == expected or given in replays():
             return Verdict.all_right(given)
-        return Verdict(1, 0, ZERO, given, remarks=(say("answers.chose", option=self.spell(given)),))
+        return Verdict(1, 0, ZERO, given, remarks=(say("answers.chose", option=self.show(given)),))
 
     def spell(self, value: str) -> object:
         return Joined(") ", [value, self.texts[self.options.index(value)]]) if self.texts else self.show(value)

@@ -170,16 +170,19 @@ def run_step(work: Work, key: str, points: Points, start: list[Point], limit: in
     def working() -> list[Block]:
         return [Text(say("centres.how_run")), centres.run_table(trace), *([Text(say("hierarchy.tie"))] if tie else [])]
 
-    return work.step(key, trace[-1].clusters, also=[replay], tie=tie, working=working, **details)
+    def judge(step: Step[Clusters], given: Clusters) -> Verdict[Clusters]:
+        return replace(step.compare(given), degenerate=False)  # a slip can empty a cluster for good
+
+    return work.step(key, trace[-1].clusters, judge=judge, also=[replay], tie=tie, working=working, **details)
 
 
 def may_end_after_a_slip(points: Points, start: list[Point], step: Step[Clusters]) -> bool:
     """After one slip, a run either stops where it stood, or goes on to clusters that k-means leaves as they are."""
-    if not step.verdict or step.verdict.degenerate or step.verdict.unreadable:
+    if not step.verdict or step.verdict.unreadable:
         return False
     ending = centres.about_means(points, step.verdict.carry)
     is_partition = sorted(label for cluster in ending.clusters for label in cluster) == sorted(points)
-    if not is_partition or len(ending.clusters) != len(start):
+    if not is_partition or len(ending.clusters) > len(start):
         return False
     on_the_way = any(set(each.clusters) == set(ending.clusters) for each in kmeans.run(points, start))
     nearest = kmeans.nearest(points, ending.centroids, "euclidean")

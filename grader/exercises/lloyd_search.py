@@ -25,7 +25,7 @@ class Wanted:
     metric: Metric = "euclidean"
     first_switches: int = 2  # with one, overlooking that point would end the run
     metric_matters: bool = False
-    hidden_from_the_eye: bool = False  # whether halving the points must not give the last clusters
+    off_the_halves: int = 0  # how many points halving them by eye must misplace, against the last clusters
 
 
 def margin(decimals: int | None) -> float:
@@ -60,14 +60,12 @@ def partition_means(points: Floats, homes: list[int]) -> Floats:
     return _means(points, np.array(homes)[:, None], max(homes) + 1)[0]
 
 
-def halvable(points: Floats, homes: NDArray[Any]) -> NDArray[Any]:
-    """For each draw, whether its two clusters are the halves of the points along some axis, and so plain to the eye."""
-    first = homes == 0
-    lows = [np.where(side, points, np.inf).min(axis=1) for side in (first, ~first)]
-    highs = [np.where(side, points, -np.inf).max(axis=1) for side in (first, ~first)]
-    parted = ((highs[0] <= lows[1]) | (highs[1] <= lows[0])).any(axis=0)
-    found: NDArray[Any] = parted & (2 * first.sum(axis=0) == len(homes))
-    return found
+def _off_the_halves(points: Floats, homes: NDArray[Any]) -> NDArray[Any]:
+    """For each draw, the fewest points that halving them along an axis puts in the wrong one of two clusters."""
+    size, ranks = len(homes), points.argsort(axis=1).argsort(axis=1)
+    differ = np.concatenate([((ranks < half) != (homes == 0)).sum(axis=1) for half in {size // 2, size - size // 2}])
+    fewest: NDArray[Any] = np.minimum(differ, size - differ).min(axis=0)
+    return fewest
 
 
 def _means(points: Floats, homes: NDArray[Any], k: int) -> tuple[Floats, NDArray[Any]]:
@@ -109,5 +107,5 @@ def fair_runs(points: Floats, centroids: Floats, wanted: Wanted) -> tuple[Ints, 
             rival, rival_win = _assign(points, centroids, other_metric(wanted.metric))
             metric_shows |= (rival != previous).any(axis=0) & (rival_win > 1e-3)
         centroids = moved[..., keep]
-    keep = metric_shows & ~halvable(points, previous) if wanted.hidden_from_the_eye else metric_shows
+    keep = metric_shows & (_off_the_halves(points, previous) >= wanted.off_the_halves)
     return draws[keep], previous[:, keep]

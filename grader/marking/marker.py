@@ -45,7 +45,7 @@ def _mark_walk(problem: Problem, own: Work, key: Work, policy: Policy) -> Markin
 
     rules.share_out(steps, shares(problem.asked, key.steps), policy)
     rules.charge_for_too_few_decimals(steps)
-    slip = Slip(cause, rules.limit_the_cost_of_one_slip(steps)) if is_one_slip or cause else None
+    slip = Slip(cause, rules.limit_the_cost_of_one_slip(steps, policy)) if is_one_slip or cause else None
     return Marking(explained(steps, policy, slip))
 
 

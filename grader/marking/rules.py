@@ -84,19 +84,21 @@ def shows_one_error(steps: Sequence[Judged]) -> bool:
     return sum(each.errors for each in steps) == 1 and not degenerate
 
 
-def limit_the_cost_of_one_slip(steps: Sequence[Judged]) -> Decimal | None:
+def limit_the_cost_of_one_slip(steps: Sequence[Judged], policy: Policy) -> Decimal | None:
     """Rule 7. It costs an eighth of the exercise at most, or 30% if it left steps without work.
 
-    Returns the limit, if that was reached.
+    The penalty comes on top, for all that departs from the key after it. Returns the limit, if that was reached.
     """
-    losses = {each: ONE - unpenalised(each) for each in steps}
+    losses = {each: ONE - credit(each, policy) for each in steps}
     lost = total([loss * each.share for each, loss in losses.items()])
     emptying = any(loss and is_left_without_work(each) for each, loss in losses.items())
     limit = EMPTYING_SLIP_COST if emptying else SLIP_COST
-    if lost <= limit:
+    departing = total([(ONE - each.by_key) * each.share for each in steps if "error" in each.inherited])
+    most = limit + departing * (policy.penalty if policy.follow_through else ONE)
+    if lost <= most:
         return None
     for each, loss in losses.items():
-        each.adjustment += loss * (1 - limit / lost)
+        each.adjustment += loss * (1 - most / lost)
     return limit
 
 

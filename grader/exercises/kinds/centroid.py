@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property, partial
 from random import Random
+from statistics import fmean
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
@@ -183,7 +184,16 @@ class CentroidSettings(Settings):
             found = grid_points(self.points, self.dimensions, span_for(self.points, self.dimensions), rng)
             points = lettered(found)
             clusters = even_groups(sorted(points, key=lambda label: sign * points[label][axis]), self.k)
-            yield {"points": points, "clusters": shuffled(clusters, rng), "median": self.median}
+            if _mid_ranges_differ([[points[label] for label in cluster] for cluster in clusters]):
+                yield {"points": points, "clusters": shuffled(clusters, rng), "median": self.median}
+
+
+def _mid_ranges_differ(clusters: list[list[list[int]]]) -> bool:
+    """Whether the middle of the range, which can be read off the plot, passes for a quarter of the means at most."""
+    columns = [column for members in clusters for column in zip(*members)]
+    middles = [((min(column) + max(column)) / 2, fmean(column)) for column in columns]
+    passing = sum(abs(middle - mean) < (1 if middle.is_integer() else 0.1) for middle, mean in middles)
+    return 4 * passing <= len(columns)
 
 
 KIND = Kind(

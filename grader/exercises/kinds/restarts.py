@@ -116,7 +116,7 @@ class RestartsSettings(Settings):
             2,
             margin=search.margin(self.decimals),
             first_switches=self.dimensions,
-            hidden_from_the_eye=self.dimensions > 1,
+            off_the_halves=int(self.dimensions > 1 and size % 2 == 0),
         )
         for _ in range(1000):
             sets = search.random_points(generator, self.dimensions, size, span_for(size, self.dimensions), 128)

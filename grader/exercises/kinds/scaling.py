@@ -139,7 +139,7 @@ class ScalingSettings(Settings):
         from grader.exercises import lloyd_search as search  # numpy is slow to import, and marking does without it
 
         generator = search.numpy_generator(rng)
-        wanted = search.Wanted(1, margin=search.margin(self.decimals) * 1.5, hidden_from_the_eye=True)
+        wanted = search.Wanted(1, margin=search.margin(self.decimals) * 1.5, off_the_halves=int(self.points > 5))
         for _ in range(500):
             units = search.random_points(generator, 2, self.points, _SPAN)
             units = units[..., ((units.min(axis=1) == 0) & (units.max(axis=1) == _SPAN)).all(axis=0)]

@@ -49,9 +49,15 @@ def after_a_wrong_decision(matrix: Matrix, cluster: Group) -> Iterator[Sides]:
             yield frozenset(diana.parts(cluster, diana.splinter(matrix, cluster, forced=[*so_far, label])))
 
 
+def _misreadings(gap: Decimal) -> set[Decimal]:
+    """A little off, with its point moved, or with two digits swapped."""
+    tenths = f"{gap * 10:.0f}".zfill(2)
+    swapped = {Decimal(tenths[:n] + tenths[n + 1] + tenths[n] + tenths[n + 2 :]) / 10 for n in range(len(tenths) - 1)}
+    return {gap - 1, gap + 1, gap / 10, gap * 10, *swapped}
+
+
 def after_a_wrong_distance(matrix: Matrix, cluster: Group, taken_as: Iterable[Decimal]) -> Iterator[Sides]:
-    """One distance is a little off, or is one of these values if there are any."""
+    """One distance is misread, or is one of these values if there are any."""
     for a, b in combinations(sorted(cluster), 2):
-        gap = matrix[a][b]
-        for wrong in taken_as or (gap - 1, gap + 1, gap / 2, gap * 2):
+        for wrong in taken_as or _misreadings(matrix[a][b]):
             yield frozenset(diana.parts(cluster, diana.splinter(with_distance(matrix, a, b, wrong), cluster)))

@@ -72,7 +72,7 @@ class KMeans(KMeansGivens):
         other = other_metric(self.metric)
         wrong_metric = Misconception("wrong-metric", say(f"givens.used_{other}"), {"metric": other})
         limit = min(self.rules.max_iterations, len(self.trace) + _LONGER_WHEN_MISTAKEN)
-        starts_on_points = all(self.seeds) and not self.partition and not self.shown
+        starts_on_points = all(self.seeds) and not self.partition
         left_out = [mistake("start-left-out", leaves_start_out=when) for when in ("always", "at first")]
         return [
             *([wrong_metric] if self.dimensions > 1 else []),

@@ -13,6 +13,7 @@ from grader.exercises.drawing import lettered, shuffled, span_for
 from grader.exercises.problem import Settings
 
 _BATCHES = 1500
+_FEWEST_TO_HIDE = 7
 _SPARE_ROWS = 2
 _LONGEST_OPEN_RUN = 3
 
@@ -41,6 +42,13 @@ class KMeansSettings(Settings):
         natural = self.iterations or max(2, self.shown + 1)
         return min(natural, self.max_iterations or natural)
 
+    @property
+    def off_the_halves(self) -> int:
+        """How many points halving by eye must misplace. Where one row is asked, one would pass for a slip."""
+        if self.k > 2 or self.points < _FEWEST_TO_HIDE:
+            return 0
+        return 2 if self.dimensions == 2 and self.moving - self.shown == 1 else 1
+
     @model_validator(mode="after")
     def _check(self) -> "KMeansSettings":
         if self.points <= 2 * self.k:
@@ -64,6 +72,7 @@ class KMeansSettings(Settings):
             first_switches=1 if self.dimensions == 1 and self.start == "partition" else 2,
             margin=search.margin(self.decimals),
             metric_matters=self.dimensions > 1 and not self.shown,
+            off_the_halves=self.off_the_halves,
         )
         generator = search.numpy_generator(rng)
         homes = [index * self.k // self.points for index in range(self.points)]

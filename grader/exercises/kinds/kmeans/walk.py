@@ -28,6 +28,7 @@ _ROUNDING_REACH = 5  # units in the last decimal within which rounding could swa
 class State(Iteration):
     old: list[Point]  # the centroids that the points were assigned to
     steps: Sequence[Step[Any]] = ()
+    tracked: Step[Any] | None = None  # its row's SSE
 
 
 class Walk:
@@ -148,7 +149,9 @@ class Walk:
         centroids = self.work.take(moving)
         state = State(clusters, centroids if self.rules.lists == "new" else means, old, [assigning, moving])
         if self.problem.track_sse:
-            self.work.take(step("sse", **self._sse(state)))
+            tracked = step("sse", **self._sse(state))
+            self.work.take(tracked)
+            return replace(state, tracked=tracked)
         return state
 
     def _judge_clusters(self, step: Step[Clusters], given: Clusters, before: State, index: int) -> Verdict[Clusters]:
@@ -199,6 +202,9 @@ class Walk:
             working = [Text(say("kmeans.how_solution")), centres.run_table(rest, self.rules.max_iterations + 1)]
             work.take(work.step("solution", rest[-1].clusters, needs=state.steps, working=lambda: working))
         final = work.step("sse", **self._sse(state))
+        if state.tracked and state.tracked.verdict:  # the last row's SSE may simply be copied
+            copied = state.tracked.verdict.carry
+            final.needs, final.also = [*final.needs, state.tracked], [*final.also, lambda _: copied]
         sums = final.working
         final.working = lambda: [*self._confirming_pass(state), *sums()]
         work.take(final)
