@@ -150,3 +150,17 @@ def test_restarts_can_be_drawn_on_a_line():
 def test_drawn_dbscan_leaves_work_under_each_misconception(settings):
     for seed in range(10):
         assert not any(step.trivial for _, walk in drawn("dbscan", seed, **settings).mistaken for step in walk.steps)
+
+
+def test_z_scores_to_one_decimal_are_one_error():
+    points = {"A": [42, 1000], "B": [52, 600], "C": [60, 1500], "D": [40, 700], "E": [54, 800], "F": [56, 500]}
+    problem = {"kind": "scaling", "points": points, "start": ["A", "E"], "method": "z-score"}
+    scaled = [[-1.2, 0.5], [0.2, -0.8], [1.3, 2.0], [-1.5, -0.5], [0.5, -0.2], [0.7, -1.1]]
+    assert score(problem, api.solve(problem).answer | {"scaled": scaled}) == 0.9
+
+
+def test_a_slipped_sse_copied_to_the_last_box_costs_once():
+    answer = run(*RIGHT_RUN, sse=5)
+    for row, sse in zip(answer["iterations"], [89.2, 5]):
+        row["sse"] = sse
+    assert statuses(UNIT_KMEANS | {"track_sse": True}, answer)[-2:] == ["wrong", "follow_through"]

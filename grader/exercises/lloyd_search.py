@@ -26,6 +26,7 @@ class Wanted:
     first_switches: int = 2  # with one, overlooking that point would end the run
     metric_matters: bool = False
     off_the_halves: int = 0  # how many points halving them by eye must misplace, against the last clusters
+    first_off_the_halves: int = 0  # and against the first
 
 
 def margin(decimals: int | None) -> float:
@@ -97,6 +98,8 @@ def fair_runs(points: Floats, centroids: Floats, wanted: Wanted) -> tuple[Ints, 
         homes, win = _assign(points, centroids, wanted.metric)
         moved, sizes = _means(points, homes, k)
         keep = (win >= wanted.margin) & (sizes.min(axis=0) >= SMALLEST_CLUSTER)
+        if not iteration and wanted.first_off_the_halves:
+            keep &= _off_the_halves(points, homes) >= wanted.first_off_the_halves
         if iteration:
             switches = (homes != previous).sum(axis=0)
             finished = iteration == wanted.moving and wanted.finishes

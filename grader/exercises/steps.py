@@ -89,7 +89,7 @@ class Step(Generic[T]):
     def compare(self, given: T) -> Verdict[T]:
         best = self.type.compare(given, self.value, self.replays)
         for verdict in self._by_other_routes(given) if best.errors else ():
-            best = min(best, verdict, key=lambda each: (each.errors, -len(each.shorts)))
+            best = min(best, verdict, key=lambda each: (each.errors - len(each.shorts), each.errors))
             if not best.errors:
                 break
         return best

@@ -41,7 +41,7 @@ def _mark_walk(problem: Problem, own: Work, key: Work, policy: Policy) -> Markin
     is_one_slip = rules.could_be_one_slip(steps) and rules.shows_one_error(steps)
     cause = None if is_one_slip else _hidden_slip(problem, own, steps, diagnosis)
     if cause:
-        steps = _judge(problem, own, key, policy, None, one_slip=True)
+        steps = _judge(problem, own, key, policy, diagnosis, one_slip=True)
 
     rules.share_out(steps, shares(problem.asked, key.steps), policy)
     rules.charge_for_too_few_decimals(steps)
@@ -76,8 +76,8 @@ def _passed_on(judged: Judged) -> set[str]:
 
 
 def _hidden_slip(problem: Problem, own: Work, steps: Sequence[Judged], diagnosis: Diagnosis | None) -> Message | None:
-    """A misconception that explains everything is the likelier story, and too few decimals have their own rule."""
+    """A systematic misconception is the likelier story, and too few decimals have their own rule."""
     if diagnosis is None or not rules.could_be_one_slip(steps):
         return None
     only_short = all(each.errors == len(each.verdict.shorts) for each in steps if each.verdict)
-    return None if only_short or diagnosis.explains_all else problem.one_slip(own)
+    return None if only_short or diagnosis.is_systematic else problem.one_slip(own)

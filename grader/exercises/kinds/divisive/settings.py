@@ -1,12 +1,13 @@
 """Drawing divisive problems."""
 
 from collections.abc import Iterator
+from itertools import chain
 from random import Random
 from typing import Any, Literal
 
 from grader.algorithms.diana import Round
 from grader.exercises.hierarchy import HierarchySettings
-from grader.exercises.kinds.divisive.mistakes import after_a_wrong_decision, by_nearer_end
+from grader.exercises.kinds.divisive.mistakes import after_a_wrong_decision, after_a_wrong_distance, by_nearer_end
 from grader.exercises.kinds.divisive.problem import Divisive
 
 _BATCHES = 150
@@ -49,7 +50,10 @@ class DivisiveSettings(HierarchySettings):
             return None
         everyone = frozenset(problem.matrix)
         shortcut = frozenset(by_nearer_end(problem.matrix, everyone))
-        looks_like_a_slip = strays > 1 and shortcut in after_a_wrong_decision(problem.matrix, everyone)
+        slips = chain(
+            after_a_wrong_decision(problem.matrix, everyone), after_a_wrong_distance(problem.matrix, everyone, ())
+        )
+        looks_like_a_slip = strays > 1 and shortcut in slips
         return None if looks_like_a_slip else data | cut
 
     def _is_clear(self, rounds: list[Round]) -> bool:

@@ -12,7 +12,7 @@ from grader.answers.groups import Clusters
 from grader.answers.rows import Cells, Rows, filled
 from grader.core.blocks import Block, Join, Line, Table, Text
 from grader.core.messages import abridged, say
-from grader.core.numbers import EXACT, Group, hand_arithmetics, least
+from grader.core.numbers import EXACT, ZERO, Group, hand_arithmetics, least
 from grader.exercises.givens import DETAILED
 from grader.exercises.hierarchy import Hierarchy
 from grader.exercises.kinds.divisive.mistakes import Rules
@@ -132,6 +132,8 @@ class Walk:
 
     def _compare(self, cluster: Group, given: Cells, value: Cells) -> Verdict[Cells]:
         parts, height = (self.record.cell(key, given, value[key]) for key in ("parts", "height"))
+        if parts.errors and height.errors:  # few objects part in few ways, so being near may be luck
+            parts = replace(parts, share_right=ZERO)
         if len(cluster) > 2:
             return self.record.gathered({"parts": parts, "height": height}, _weights(cluster))
         if parts.errors:

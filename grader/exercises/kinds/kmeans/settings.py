@@ -73,6 +73,7 @@ class KMeansSettings(Settings):
             margin=search.margin(self.decimals),
             metric_matters=self.dimensions > 1 and not self.shown,
             off_the_halves=self.off_the_halves,
+            first_off_the_halves=2 if self.off_the_halves and self.dimensions == 2 and not self.shown else 0,
         )
         generator = search.numpy_generator(rng)
         homes = [index * self.k // self.points for index in range(self.points)]
