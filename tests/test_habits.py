@@ -164,3 +164,49 @@ def test_a_slipped_sse_copied_to_the_last_box_costs_once():
     for row, sse in zip(answer["iterations"], [89.2, 5]):
         row["sse"] = sse
     assert statuses(UNIT_KMEANS | {"track_sse": True}, answer)[-2:] == ["wrong", "follow_through"]
+
+
+@pytest.mark.parametrize("start", [("|", ["A", "B"]), ("A|B", [1, "?"])])
+def test_a_restated_start_may_name_its_points(start):
+    assert score(UNIT_KMEANS, run(start, *RIGHT_RUN, sse=4)) == 1
+
+
+@pytest.mark.parametrize("point", ["(29/3, 26/3) = (9.67, 8.67)", "(29; 26) / 3", "(29, 26)/3 ≈ (9,67; 8,67)"])
+def test_a_centroid_may_show_its_working(point):
+    assert score(TWO, sums([[3.5, 8.5], point], [26, 25.33], 51.33)) == 1
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "AB@1 BC@2 CD@4 DE@8",
+        "{A,B},{C},{D},{E}@1 {A,B,C},{D},{E}@2 {A,B,C,D},{E}@4 {A,B,C,D,E}@8",
+        "{A},{B},{C},{D},{E}@0 AB@1 ABC@2 ABCD@4 {A,B,C,D},{E}@8",
+    ],
+)
+def test_textbook_notations_for_merges(rows):
+    assert score(CHAIN, merges(rows)) == 1
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[["all", ""], ""], ["ABC, DE", 12], ["D, E", 5], ["AB, C", 3], ["A, B", 1]],
+        [[["DE", ""], 12], [["E", ""], 5], [["C", ""], 3], [["B", ""], 1]],
+    ],
+)
+def test_splits_may_restate_the_start_or_name_only_what_leaves(rows):
+    assert score({"kind": "divisive", "points": dict(zip("ABCDE", [0, 1, 3, 7, 12]))}, {"splits": rows}) == 1
+
+
+def test_one_misread_distance_may_spoil_two_splits():
+    distances = [[9.1], [4.1, 5.4], [10.3, 6, 6.4], [8.1, 3.6, 5.8, 9.2], [6.1, 10.6, 5.8, 8.1, 11.7]]
+    problem = {"kind": "divisive", "labels": [*"ABCDEF"], "distances": distances}
+    rows = [["F, ABCDE", 11.7], ["D, ABCE", 10.3], ["BE, AC", 8.1], ["A, C", 4.1], ["B, E", 3.6]]
+    assert score(problem, {"splits": rows}) == 0.875
+
+
+def test_dbscan_counts_with_units_and_noise_as_the_rest():
+    answer = api.solve(ROW).answer
+    density = {label: f"{count} vecinos" if count > 1 else "1 point" for label, count in answer["density"].items()}
+    assert score(ROW, answer | {"density": density, "noise": "the rest"}) == 1

@@ -23,6 +23,8 @@ _SPREAD_MARGIN = Decimal("0.25")  # covers those who round some terms and not ot
 _MOST_DROPPED = 2  # decimals, for which work is replayed
 _NAMED = re.compile(r"\s*\w+\s*=")
 _PERCENTAGE = re.compile(r"\( *[0-9.,]+ ?% *\)$")  # Weka prints one after each size
+_BETWEEN_POINTS = re.compile(r"(?<=[0-9)]) ?[=≈→] ?(?=\()")
+_DIVIDED_POINT = re.compile(r"(\([^()]*\)) ?/ ?([0-9]+)")
 _BRACKETS = re.compile(r"(?:\w+ ?= ?)?[(\[{<](.*)[)\]}>]", re.DOTALL)
 
 
@@ -200,7 +202,7 @@ class Coordinates(AnswerType[Point]):
     def parse(self, raw: Any) -> Point | None:
         count = len(self.axes)
         if isinstance(raw, str):
-            raw = split_numbers(raw, count)
+            raw = _coordinates_in(raw, count)
         if isinstance(raw, list) and count > 1 and all(isinstance(item, str) and _NAMED.match(item) for item in raw):
             pairs = dict(item.split("=", 1) for item in raw)  # "y = 4, x = 3"
             raw = pairs if {name.strip().lower() for name in pairs} == set(self.axes) else raw
@@ -250,6 +252,14 @@ class Coordinates(AnswerType[Point]):
             NumberQuestion(name, value[axis], *self._number.bounds([value[axis], *item_replays(replays, axis)()]))
             for axis, name in enumerate(self.axes)
         ]
+
+
+def _coordinates_in(text: str, count: int) -> list[str]:
+    """Also as working is written: "(4, 5) / 3", or "(4/3, 5/3) = (1.33, 1.67)", whose last form counts."""
+    text = _BETWEEN_POINTS.split(text.strip())[-1]
+    if count > 1 and (quotient := _DIVIDED_POINT.fullmatch(text)):
+        return [f"({piece}) / {quotient[2]}" for piece in split_numbers(quotient[1], count)]
+    return split_numbers(text, count)
 
 
 def _is_whole_point(raw: object) -> bool:

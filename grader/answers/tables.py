@@ -12,6 +12,7 @@ from grader.answers.base import AnswerType, Replays, Verdict, is_blank, no_repla
 from grader.answers.fields import Grid, Question
 from grader.answers.labels import Labels
 from grader.answers.numeric import (
+    MISSING,
     Coordinates,
     Number,
     as_written,
@@ -187,7 +188,7 @@ class PerLabel(AnswerType[dict[str, Any]]):
         ]
         verdict = combined(parts, {label: each.carry for label, _, each in parts})
         if verdict.errors and not self.rounds:
-            return replace(verdict, share_right=_beyond_chance(verdict.right, list(expected.values())))
+            return replace(verdict, share_right=_beyond_chance(verdict, list(expected.values())))
         return verdict
 
     def _name(self, label: str) -> object:
@@ -215,10 +216,11 @@ class PerLabel(AnswerType[dict[str, Any]]):
         ]
 
 
-def _beyond_chance(right: int, counts: Sequence[Decimal]) -> Decimal:
-    """Writing the commonest count everywhere gets some right, so only those beyond that many are an achievement."""
-    chance = min(max(Counter(counts).values()), len(counts) // 2)
-    return Decimal(max(right - chance, 0)) / (len(counts) - chance)
+def _beyond_chance(verdict: Verdict[Any], counts: Sequence[Decimal]) -> Decimal:
+    """Writing the commonest count everywhere gets some right, so up to that many, a wrong count cancels a right one."""
+    wrong = sum(miss.written != MISSING for miss in verdict.misses)
+    chance = min(max(Counter(counts).values()), wrong)
+    return Decimal(max(verdict.right - chance, 0)) / len(counts)
 
 
 def _in_lines(items: Sequence[object], per_line: int) -> Joined:

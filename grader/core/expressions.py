@@ -23,7 +23,8 @@ _MAYBE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _THOUSANDS = re.compile(r"([1-9][0-9]{0,2}([.,])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,']([0-9]+))?")
 _ABOUT = re.compile(r"\(?\b(?:ap+rox\w*\.?|about|roughly)\)?")
 _UNIT = re.compile(
-    r"(?<=[0-9).]) ?(?:u|uds?|unidad(?:es)?|units?|[ckm]?m|p(?:un|oin)?to?s)\.?(?:\^?2| al cuadrado| squared)?$"
+    r"(?<=[0-9).]) ?(?:u|uds?|unidad(?:es)?|units?|[ckm]?m|p(?:un|oin)?to?s?|vecin[oa]s?|neighbou?rs?)"
+    r"\.?(?:\^?2| al cuadrado| squared)?$"
 )
 _SPACED_DIGITS = re.compile(
     r"[.,'][0-9]{3}(?: [0-9]{3})*(?: [0-9]{1,3})(?![0-9/])|(?<![0-9.,'])[1-9][0-9]{0,2}(?: [0-9]{3})+(?![0-9/])"

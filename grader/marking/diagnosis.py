@@ -64,7 +64,8 @@ class Diagnosis:
             return Finding(misconception, certain=verdict is None or verdict.errors > 1)
         if verdict is None:
             return None
-        theory = next((each for each in self._theories if step.source in each.explains), None)
+        likely = (each for each in self._theories if len(each.contradicts) <= len(each.explains))
+        theory = next((each for each in likely if step.source in each.explains), None)
         if theory is None:
             return None
         could_be_a_slip = verdict.errors == 1 and (verdict.right > 0 or not step.type.can_slip)

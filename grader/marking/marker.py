@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
 
 from grader.answers.labels import with_ranges
 from grader.core.messages import Message
@@ -20,8 +21,12 @@ def mark(problem: Problem, answer: object, policy: Policy | None = None) -> Mark
     policy = policy or Policy()
     marking = _mark_reading(problem, problem.read(answer), policy)
     if marking.score < 1 and (ranges := with_ranges(answer)) != answer:
-        return max(marking, _mark_reading(problem, problem.read(ranges), policy), key=lambda each: each.score)
+        return max(marking, _mark_reading(problem, problem.read(ranges), policy), key=_fit)
     return marking
+
+
+def _fit(marking: Marking) -> tuple[Decimal, int]:
+    return marking.score, -sum(each.step.verdict.errors for each in marking.steps if each.step.verdict)
 
 
 def _mark_reading(problem: Problem, answer: Answer, policy: Policy) -> Marking:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from grader.core.blocks import Block, Figure
+from grader.core.blocks import Block, Figure, Plot
 from grader.core.messages import Message, say
 from grader.course.manifest import who
 from grader.course.results.assessment import Assessment
@@ -34,7 +34,9 @@ def first_fault(problem: Problem, marking: Marking) -> Fault | None:
     if mark.step.question or figures_in(blocks):
         return Fault(Row(mark), blocks, None)
     nearby = (*reversed(mark.step.needs[-2:]), *problem.key.steps)
-    figure = next((figure for step in nearby for figure in figures_in(step.working())), None)
+    figures = (figure for step in nearby for figure in figures_in(step.working()))
+    # Another step's centroids would mislead.
+    figure = next((each for each in figures if not (isinstance(each, Plot) and each.centroids)), None)
     return Fault(Row(mark), blocks, figure or next(iter(figures_in(problem.statement())), None))
 
 

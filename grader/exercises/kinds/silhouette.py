@@ -139,11 +139,13 @@ class Silhouette(DistanceProblem):
         found = [self._mean(work, prefix, clusters) for prefix, clusters in self.clusterings.items()]
         if self.alternative:
             best = [str(index + 1) for index in least([-mean for _, mean in found])]
+            written = [step.given if isinstance(step.given, Decimal) else mean for step, mean in found]
+            as_written = [str(index + 1) for index in least([-mean for mean in written])]
             step = work.step(
                 "better",
                 best[0],
                 needs=[step for step, _ in found],
-                also=[lambda _: best[-1]],
+                judge=lambda step, given: step.type.compare(given, step.value, lambda *_: best + as_written),
                 tie=len(best) > 1,
                 working=lambda: [Text(say("silhouette.how_better"))],
             )

@@ -25,6 +25,10 @@ class Walk:
         self.neighbours = self.rules.as_judged(neighbours)
         self.everyone = frozenset(self.neighbours)
         self.written = {role: work.given(role) for role in ROLES}
+        rest = [role for role in ROLES if problem.names.means_the_rest(work.answer.raw.get(role))]
+        if len(rest) == 1:
+            named = [group for group in self.written.values() if isinstance(group, frozenset)]
+            self.written[rest[0]] = self.everyone.difference(*named)
         roles = Counter(label for group in self.written.values() if isinstance(group, frozenset) for label in group)
         self.all_placed = len(roles) == len(self.everyone)
         self.hedged = frozenset(label for label, count in roles.items() if count > 1)

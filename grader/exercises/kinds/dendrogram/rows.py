@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.algorithms.linkage import Agglomeration
+from grader.answers.groups import Partition
 from grader.answers.labels import Labels
 from grader.answers.rows import Record, filled
 from grader.core.blocks import Join
@@ -29,6 +30,7 @@ def read_rows(raw: Sequence[object], record: Record, labels: Labels) -> list[Any
         is_earlier = 0 < number <= len(rows) and not labels.find(match[0])
         return ", ".join(Row(0, rows[number - 1]).members) or match[0] if is_earlier else match[0]
 
+    levels: set[Group] = set()
     for row in raw:
         cells = record.split(row)
         members = cells["members"]
@@ -36,8 +38,20 @@ def read_rows(raw: Sequence[object], record: Record, labels: Labels) -> list[Any
             text = members if isinstance(members, str) else ", ".join(map(str, members))
             resolved = cells | {"members": _EARLIER_MERGE.sub(spelt_out, text)}
             row = row if isinstance(record.read_cells(resolved)["members"], Unreadable) else resolved
-        rows.append(record.read(row))
+        value = record.read(row)
+        if isinstance(value, dict) and len(Row(0, value).members) == len(labels.names):
+            new = _new_clusters(members, labels, levels)
+            levels.update(new)
+            is_a_level = len(new) == 1 and (row is not raw[-1] or len(new[0]) == len(labels.names))
+            value = value | {"members": new[0]} if is_a_level else value
+        rows.append(value)
     return rows
+
+
+def _new_clusters(members: object, labels: Labels, earlier: set[Group]) -> list[Group]:
+    """Some students write all the clusters that stand after each merge."""
+    level = Partition(labels, len(labels.names)).read(members)
+    return [each for each in level if len(each) > 1 and each not in earlier] if isinstance(level, list) else []
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +67,9 @@ class Row:
     def height(self) -> Any:
         return self._cell("height")
 
-    @property
-    def is_a_leaf(self) -> bool:
-        """Some students begin with a row for each object alone."""
-        return len(self.members) == 1 and not self.height
+    def restates_the_start(self, size: int) -> bool:
+        """Some students begin with the objects alone, in a row each or all in one."""
+        return len(self.members) in (1, size) and not self.height and self.index < size
 
     def _cell(self, key: str) -> Any:
         return filled(self.given, key) if isinstance(self.given, dict) else None
@@ -85,13 +98,16 @@ class Pending:
     def __init__(self, given: Sequence[Any], merges: int, work: Work, hints: Sequence[Group]) -> None:
         distinct = [Row(n, value) for n, value in enumerate(given) if value is not None and value not in given[:n]]
         lists_leaves = len(distinct) > merges
-        self.rows = [row for row in distinct if not (lists_leaves and row.is_a_leaf)][: merges + _STRAY_ROWS]
+        self.rows = [row for row in distinct if not (lists_leaves and row.restates_the_start(merges + 1))][
+            : merges + _STRAY_ROWS
+        ]
         self.work, self.hints, self.out_of_order = work, hints, False
 
     def pick(self, state: Agglomeration, is_legal: Callable[[Join], bool]) -> Pick:
         """The next merge and its row. `is_legal` also allows what honest rounding makes a tie."""
         best = {join.members: join for join in state.closest()}
         self._complete_newcomer(state)
+        self._complete_link(state)
         first = self.rows[0] if self.rows else None
         pair = first and state.pair_for(first.members)
         found = [row for row in self.rows if row.members in best]
@@ -132,6 +148,16 @@ class Pending:
         is_named_in_full = any(row.members == host | newcomer for row in self.rows)
         if len(host) > 1 and not is_named_in_full:
             self.rows[0] = self.rows[0].with_members(host | newcomer)
+
+    def _complete_link(self, state: Agglomeration) -> None:
+        """In single linkage, a row may name the two objects whose distance joins their clusters."""
+        if state.linkage != "single" or not self.rows or len(self.rows[0].members) != 2:
+            return
+        a, b = (frozenset([label]) for label in self.rows[0].members)
+        one, other = (next(cluster for cluster in state.clusters if end <= cluster) for end in (a, b))
+        is_named_in_full = any(row.members == one | other for row in self.rows)
+        if one != other and state.gaps[a][b] == state.gaps[one][other] and not is_named_in_full:
+            self.rows[0] = self.rows[0].with_members(one | other)
 
     def _restore(self, slip: Row, members: Group) -> None:
         """A label that one row forgot is missing from the rows built on it too, and costs only there."""

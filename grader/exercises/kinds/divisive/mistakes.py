@@ -12,14 +12,16 @@ from grader.algorithms.geometry import Matrix, with_distance
 from grader.core.numbers import Group
 
 Sides = frozenset[Group]
+Misreading = tuple[str, str, Decimal]  # a pair, and what its distance is taken for
 
 
 @dataclass(frozen=True)
 class Rules:
-    """The defaults are DIANA's; other values are misconceptions."""
+    """The defaults are DIANA's; other values are mistakes."""
 
     splinter: Literal["grows", "lone", "nearer-end"] = "grows"
     height: Literal["diameter", "gap"] = "diameter"
+    misread: Misreading | None = None
 
     def parts(self, matrix: Matrix, cluster: Group, rounds: list[Round]) -> tuple[Group, Group]:
         if self.splinter == "nearer-end":
@@ -56,8 +58,11 @@ def _misreadings(gap: Decimal) -> set[Decimal]:
     return {gap - 1, gap + 1, gap / 10, gap * 10, *swapped}
 
 
-def after_a_wrong_distance(matrix: Matrix, cluster: Group, taken_as: Iterable[Decimal]) -> Iterator[Sides]:
-    """One distance is misread, or is one of these values if there are any."""
+def after_a_wrong_distance(
+    matrix: Matrix, cluster: Group, taken_as: Iterable[Decimal] = ()
+) -> Iterator[tuple[Sides, Misreading]]:
+    """One distance is misread, or taken for one of these values."""
     for a, b in combinations(sorted(cluster), 2):
-        for wrong in taken_as or _misreadings(matrix[a][b]):
-            yield frozenset(diana.parts(cluster, diana.splinter(with_distance(matrix, a, b, wrong), cluster)))
+        for wrong in sorted({*taken_as, *_misreadings(matrix[a][b])}):
+            rounds = diana.splinter(with_distance(matrix, a, b, wrong), cluster)
+            yield frozenset(diana.parts(cluster, rounds)), (a, b, wrong)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import islice
 
 from grader.algorithms import diana
 from grader.algorithms.diana import Round
@@ -17,6 +18,8 @@ from grader.exercises.hierarchy import ROWS_WEIGHT, Hierarchy
 from grader.exercises.kinds.divisive.mistakes import after_a_wrong_decision, after_a_wrong_distance
 from grader.exercises.kinds.divisive.walk import Walk, parts_of
 from grader.exercises.steps import Misconception, Part, Work
+
+_MOST_MISREADINGS = 20
 
 
 class Divisive(Hierarchy):
@@ -68,18 +71,19 @@ class Divisive(Hierarchy):
         verdicts = [(step, step.verdict) for step in walk.faulty if step.verdict]
         heights = {miss.written for _, verdict in verdicts for miss in verdict.misses}
         wrongly_parted = [step for step, verdict in verdicts if verdict.errors > len(verdict.misses)]
-        out_of_order = any(step.fault for step in walk.faulty)
-        if len(heights) > 1 or len(wrongly_parted) > 1 or (out_of_order and not heights):
+        if len(heights) > 2 or len(wrongly_parted) > 2:
             return None
         if not wrongly_parted:
-            return say("givens.distance_slipped")
-        sides, cluster = (
-            frozenset(parts_of(wrongly_parted[0].given)),
-            frozenset().union(*wrongly_parted[0].value["parts"]),
+            return say("givens.distance_slipped") if len(heights) == 1 else None
+        first = wrongly_parted[0]
+        sides, cluster = frozenset(parts_of(first.given)), frozenset().union(*first.value["parts"])
+        if walk.faulty == [first] and not heights and sides in after_a_wrong_decision(self.matrix, cluster):
+            return say("divisive.split_slipped")
+        misreadings = (
+            misread for found, misread in after_a_wrong_distance(self.matrix, cluster, heights) if found == sides
         )
-        after_a_decision = not heights and sides in after_a_wrong_decision(self.matrix, cluster)
-        slipped = after_a_decision or sides in after_a_wrong_distance(self.matrix, cluster, heights)
-        return say("divisive.split_slipped") if slipped else None
+        explained = any(self.fits(walk, misread=misread) for misread in islice(misreadings, _MOST_MISREADINGS))
+        return say("givens.distance_slipped") if explained else None
 
     def work(self, work: Work) -> None:
         Walk(self, work).run()

@@ -50,10 +50,8 @@ class DivisiveSettings(HierarchySettings):
             return None
         everyone = frozenset(problem.matrix)
         shortcut = frozenset(by_nearer_end(problem.matrix, everyone))
-        slips = chain(
-            after_a_wrong_decision(problem.matrix, everyone), after_a_wrong_distance(problem.matrix, everyone, ())
-        )
-        looks_like_a_slip = strays > 1 and shortcut in slips
+        misread = (sides for sides, _ in after_a_wrong_distance(problem.matrix, everyone))
+        looks_like_a_slip = strays > 1 and shortcut in chain(after_a_wrong_decision(problem.matrix, everyone), misread)
         return None if looks_like_a_slip else data | cut
 
     def _is_clear(self, rounds: list[Round]) -> bool:

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import islice
 from typing import Any, cast
 
 from grader.algorithms import diana
 from grader.algorithms.diana import Round
+from grader.algorithms.geometry import with_distance
 from grader.answers.base import Verdict
 from grader.answers.groups import Clusters
 from grader.answers.rows import Cells, Rows, filled
@@ -41,12 +43,15 @@ def _favouring(part: Group) -> Callable[[Sequence[str]], str]:
 
 class Walk:
     def __init__(self, problem: Hierarchy, work: Work) -> None:
-        self.problem, self.work, self.matrix = problem, work, problem.matrix
-        self.rules = work.under(Rules())
+        self.problem, self.work, self.rules = problem, work, work.under(Rules())
+        self.matrix = with_distance(problem.matrix, *self.rules.misread) if self.rules.misread else problem.matrix
         self.record = cast(Rows, problem.parts["splits"].shape).record
         given = work.rows("splits", lambda rows: list(map(self.record.read, rows[: len(self.matrix) + 1])))
         self.pending = {index: row for index, row in enumerate(given) if row is not None}
         self.waiting = [frozenset(self.matrix)]
+        if len(self.pending) >= len(self.matrix) and parts_of(self.pending.get(0)) == self.waiting:
+            del self.pending[0]  # it restates the start
+        self.names_one_part = len(self.pending) > 1 and all(len(parts_of(row)) == 1 for row in self.pending.values())
         self.diameter = cache(partial(diana.diameter, self.matrix))
         self.tree: list[Join] = []  # bottom up
 
@@ -68,6 +73,8 @@ class Walk:
         """Split the widest cluster. Returns the row that answers it."""
         pending, waiting = self.pending, self.waiting
         widest = [waiting[index] for index in least([-self.diameter(cluster) for cluster in waiting])]
+        if self.names_one_part:
+            self._complete_next_row()
         index = next((n for n, row in pending.items() if _parent(row) in widest), None)
         cluster = self.work.choose(widest) if index is None else _parent(pending[index])
         if index is None:
@@ -86,6 +93,14 @@ class Walk:
         self.tree.insert(0, Join(left, right, split["height"]))
         self.waiting = [each for each in (*waiting, left, right) if each != cluster and len(each) > 1]
         return index
+
+    def _complete_next_row(self) -> None:
+        """Where every row names only the part that leaves, the other is the rest of its cluster."""
+        for index, row in islice(self.pending.items(), 1):
+            part = _parent(row)
+            for cluster in self.waiting:
+                if part < cluster and isinstance(row, dict):
+                    self.pending[index] = row | {"parts": [part, cluster - part]}
 
     def _stand_in(self) -> int | None:
         """A row that splits no waiting cluster stands for this split, unless the split was skipped."""

@@ -48,10 +48,12 @@ class RowReader:
         problem, first = self.problem, self.problem.trace[0]
         clusters_as_given = not has(row, "clusters") or self.same("clusters", row, problem.seeds)
         centroids_as_given = row["centroids"] is None or self.same("centroids", row, problem.start)
-        if row == self.blank or not centroids_as_given or self.same("clusters", row, first.clusters):
+        if row == self.blank or self.same("clusters", row, first.clusters):
             return False
-        is_a_slip_in_iteration_1 = bool(problem.partition) and has(row, "clusters") and after == row
-        return clusters_as_given and not is_a_slip_in_iteration_1
+        iteration_1_follows = self.same("clusters", after, first.clusters) and not problem.shown
+        is_worked = has(row, "centroids") and self.same("centroids", row, first.centroids)
+        is_doubled = has(row, "clusters") and after == row
+        return clusters_as_given and not is_doubled and (centroids_as_given or (iteration_1_follows and not is_worked))
 
     def _is_gap(self, after: Row, done: int) -> bool:
         """Whether a blank row is only space left on the form, because the row after it is the one that is due."""
