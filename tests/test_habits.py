@@ -210,3 +210,32 @@ def test_dbscan_counts_with_units_and_noise_as_the_rest():
     answer = api.solve(ROW).answer
     density = {label: f"{count} vecinos" if count > 1 else "1 point" for label, count in answer["density"].items()}
     assert score(ROW, answer | {"density": density, "noise": "the rest"}) == 1
+
+
+def test_blank_boxes_are_no_slip():
+    assert score(TWO, sums([[3.5, 8.5], [9.67, 8.67]], [26, ""], 51.33)) == 0.775
+
+
+def test_numbers_as_labels_stay_apart():
+    problem = {"kind": "kmeans", "points": {str(n): n if n < 3 else 20 + n for n in range(1, 13)}, "centroids": [1, 25]}
+    assert statuses(problem, run(("1 2|3 4 5 6 7 8 9 10 11 12", [1.5, 27.5]), sse=83)) == ["correct"] * 3
+
+
+def test_a_range_and_a_subtraction_may_share_an_answer():
+    assert score(UNIT_KMEANS, run(("A|B-F", [1, 7.6]), RIGHT_RUN[1], sse="10.5-6.5")) == 1
+
+
+def test_the_same_wrong_height_everywhere_is_no_slip():
+    problem = {"kind": "divisive", "points": dict(zip("ABCDEF", [0, 1, 5, 12, 20, 23]))}
+    assert score(problem, {"splits": [row | {"height": 99} for row in api.solve(problem).answer["splits"]]}) < 0.8
+
+
+def test_copying_one_run_into_the_other_leaves_it_without_work():
+    problem = drawn("restarts", 0)
+    key = problem.solution()
+    assert score(problem, key | {"clusters_2": key["clusters_1"], "sse_2": key["sse_1"]}) == 0.7
+
+
+@pytest.mark.parametrize("last", [{"H": 1}, {"G": 1, "g": 2}])
+def test_a_mistyped_or_doubled_label_loses_only_its_box(last):
+    assert score(ROW | {"ask": ["density"]}, {"density": dict(zip("ABCDEF", [2, 3, 3, 3, 2, 1])) | last}) == 0.857143

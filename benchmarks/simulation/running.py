@@ -1,10 +1,11 @@
 """Simulating one setting."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 from benchmarks.simulation.settings import Setting
 from benchmarks.simulation.targets import Outcome, judge, judge_flags
-from benchmarks.simulation.trials import Job, Trial, run
+from benchmarks.simulation.trials import Group, Job, Trial, run
 from benchmarks.students.base import Json
 from grader.core.messages import say
 from grader.core.parallel import Workers
@@ -30,17 +31,22 @@ def _flagged(problems: Sequence[Json], trials: Sequence[Trial], workers: Workers
 
 
 def simulate(
-    setting: Setting, count: int, workers: Workers, slipping: int | None = None, most_slips: int | None = None
+    setting: Setting,
+    count: int,
+    workers: Workers,
+    slipping: int | None = None,
+    most_slips: int | None = None,
+    groups: Sequence[Group] = get_args(Group),
 ) -> list[Outcome]:
     """Slips are tried on the first `slipping` of the `count` problems, at most `most_slips` on each; all, if None."""
     if setting.kind == "concepts":
         count = max(count, LEAST_CONCEPT_SHEETS)
     problems = workers.map(TASK, setting.draw, range(count))
-    is_copied = setting.kind in COPIED_KINDS and not setting.options and count > 1
+    is_copied = setting.kind in COPIED_KINDS and not setting.options and count > 1 and "copy" in groups
     jobs = []
     for n, problem in enumerate(problems):
         has_slips = slipping is None or n < slipping
-        jobs.append(Job(n, problem, problems[n - 1] if is_copied else None, most_slips if has_slips else 0))
+        jobs.append(Job(n, problem, problems[n - 1] if is_copied else None, most_slips if has_slips else 0, groups))
     trials = [trial for each in workers.map(TASK, run, jobs) for trial in each]
     outcomes = list(judge(trials))
     if is_copied:

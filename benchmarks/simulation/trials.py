@@ -1,6 +1,7 @@
 """Marking what the students hand in for one problem."""
 
 import json
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from random import Random
@@ -26,6 +27,7 @@ class Job:
     problem: Json
     neighbour: Json | None  # the problem of a sheet to copy from
     most_slips: int | None  # None for all
+    groups: Sequence[Group]
 
 
 @dataclass(frozen=True)
@@ -96,14 +98,16 @@ def run(job: Job) -> list[Trial]:
         score = float(marking.score)
         return Trial(group, script.student, job.problem, script.answer, score, chance, _named(marking), suspect)
 
-    trials = [trial("honest", script) for script in sitting.honest]
-    if job.most_slips != 0:
-        trials += [trial("slip", script) for script in sitting.one_slip(job.most_slips)]
-    trials += [trial("decimals", script) for script in sitting.too_few_decimals()]
-    trials += [trial("guess", script) for script in sitting.guesses()]
-    trials += [trial("shortcut", script) for script in sitting.shortcuts()]
-    trials += [trial("misconception", script) for script in sitting.misconceptions()]
-    if job.problem["kind"] == "dbscan":
+    students: dict[Group, Callable[[], Iterable[Script]]] = {
+        "honest": lambda: sitting.honest,
+        "slip": lambda: sitting.one_slip(job.most_slips) if job.most_slips != 0 else (),
+        "decimals": sitting.too_few_decimals,
+        "guess": sitting.guesses,
+        "shortcut": sitting.shortcuts,
+        "misconception": sitting.misconceptions,
+    }
+    trials = [trial(group, script) for group in students if group in job.groups for script in students[group]()]
+    if job.problem["kind"] == "dbscan" and "misconception" in job.groups:
         trials += _on_the_boundary(job.problem, rng)
     if job.neighbour:
         trials.append(trial("copy", rng.choice(Sitting(job.neighbour, rng).honest)))

@@ -7,7 +7,7 @@ from benchmarks.students.ways import Partition
 
 
 def _ending(n: int, points: Points, start: list[Point], student: Student) -> Partition:
-    if student.habit in ("arbitrary partitions", "random numbers"):
+    if student.habit in ("random numbers"):
         return random_partition(list(points), len(start), student.rng)
     if student.habit == "one cluster":
         return [list(points)]
@@ -43,6 +43,10 @@ COHORT = Cohort(
     formulas=centres.SSE_FORMULAS,
     misconceptions=(*centres.SSE_MISCONCEPTIONS, "stopped-early", "highest-sse"),
     guesses=dict.fromkeys(("arbitrary partitions", "random numbers", "one cluster"), solve),
-    shortcuts={"halves along an axis": halves, "halves along each axis, and works out the SSE": solve},
+    shortcuts={
+        "arbitrary partitions": solve,
+        "halves along an axis": halves,
+        "halves along each axis, and works out the SSE": solve,
+    },
     choices=lambda problem: {"best": len(problem["starts"])},
 )

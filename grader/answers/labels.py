@@ -22,7 +22,7 @@ _THINGS = "(?: (?:of )?(?:the |los |las )?(?:them|points|objects|labels|together
 _EVERYONE = re.compile(f"(?:all|everything|everyone|tod[oa]s?){_THINGS}")
 _THE_REST = re.compile("(?:all |todos? )?(?:the |el |los |lo )?(?:rest|others|resto|dem[aá]s)")
 _RANGE = re.compile(r"(\w+)(?:[\s,]*(?:\.{2,}|…)[\s,]*|\s+(to|through|hasta|a)\s+)(\w+)")
-_HYPHEN = re.compile(r"(?<=\w)[-–](?=\w)")
+_HYPHEN = re.compile(r"(?<![\w.\-–])(\w+)[-–](\w+)(?![\w\-–]|\.[0-9])")  # not in a chain, nor between decimals
 _JOINERS = frozenset(["y", "and", "u"])
 _SEPARATORS = r"\s,;+|&/{}\[\]()∪\"'“”.\-–"
 _IN_ROUND_BRACKETS = r"\([-−0-9\s.,;/]+\)"
@@ -52,12 +52,12 @@ def with_ranges(raw: object) -> object:
         return {key: with_ranges(value) for key, value in raw.items()}
     if isinstance(raw, list):
         return list(map(with_ranges, raw))
-    return _HYPHEN.sub("..", raw) if isinstance(raw, str) else raw
+    return _HYPHEN.sub(r"\1..\2", raw) if isinstance(raw, str) else raw
 
 
 def _folded(label: str) -> str:
     """P₁, P_1 and P_{1} are p1."""
-    return re.sub(r"(?<=\w)(?:_\{?| )(?=[0-9])|(?<=[0-9])\}$", "", unicodedata.normalize("NFKC", label)).casefold()
+    return re.sub(r"(?<=[^\W\d])(?:_\{?| )(?=[0-9])|(?<=[0-9])\}$", "", unicodedata.normalize("NFKC", label)).casefold()
 
 
 class Labels:

@@ -144,6 +144,7 @@ class PerLabel(AnswerType[dict[str, Any]]):
 
     def parse(self, raw: Any) -> dict[str, Any] | None:
         found: dict[str, Any] = {}
+        strangers: list[Unreadable] = []
         for typed, item in self._pairs(raw):
             if is_blank(item) or item == []:
                 continue
@@ -155,9 +156,14 @@ class PerLabel(AnswerType[dict[str, Any]]):
             )
             if label is None:
                 example = list(self.labels.names[:3])
-                raise Unreadable(say("answers.unknown_label", found=excerpt(typed), example=example))
-            if found.setdefault(label, value) != value:
-                raise Repeated(label).error()
+                strangers.append(Unreadable(say("answers.unknown_label", found=excerpt(typed), example=example)))
+            elif found.setdefault(label, value) != value:
+                found[label] = self.item.read_box(Repeated(label))
+        unanswered = [label for label in self.labels.names if label not in found]
+        if len(strangers) == len(unanswered) == 1:  # a mistyped label
+            found[unanswered[0]] = self.item.read_box(strangers[0])
+        elif strangers:
+            raise strangers[0]
         refuse_if_none_readable(_numbers_in(found.values()))
         return {label: found[label] for label in self.labels.names if label in found} or None
 

@@ -13,7 +13,7 @@ from grader.answers.groups import Clusters
 from grader.core import limits
 from grader.core.blocks import Block, Text
 from grader.core.messages import say
-from grader.core.numbers import EXACT, Arithmetic, Group, Point, rounded, total, unit
+from grader.core.numbers import EXACT, ZERO, Arithmetic, Group, Point, rounded, total, unit
 from grader.exercises import centres
 from grader.exercises.givens import DETAILED
 from grader.exercises.steps import Misconception, Step, Work
@@ -171,7 +171,10 @@ def run_step(work: Work, key: str, points: Points, start: list[Point], limit: in
         return [Text(say("centres.how_run")), centres.run_table(trace), *([Text(say("hierarchy.tie"))] if tie else [])]
 
     def judge(step: Step[Clusters], given: Clusters) -> Verdict[Clusters]:
-        return replace(step.compare(given), degenerate=False)  # a slip can empty a cluster for good
+        """Nearly right clusters can be had by eye, so they show no work. A slip can empty a cluster for good."""
+        verdict = step.compare(given)
+        is_near = verdict.errors == 1 and not verdict.unreadable and len(start) == 2
+        return replace(verdict, share_right=ZERO if is_near else verdict.share_right, degenerate=False)
 
     return work.step(key, trace[-1].clusters, judge=judge, also=[replay], tie=tie, working=working, **details)
 

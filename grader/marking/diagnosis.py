@@ -9,6 +9,8 @@ from grader.core.paths import Path
 from grader.exercises.problem import Problem
 from grader.exercises.steps import Misconception, Step, Work
 
+_MOST_BY_CHANCE = 10  # values that a wrong rule could make look as if they only had too few decimals
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -32,6 +34,10 @@ class Diagnosis:
     @cached_property
     def _theories(self) -> list[_Theory]:
         """The best fit first."""
+        verdicts = [step.verdict for step in self.own.faulty if step.verdict]
+        shorts = sum(len(each.shorts) for each in verdicts)
+        if _MOST_BY_CHANCE < shorts == sum(each.errors for each in verdicts):
+            return []
         right = {step.source for step in self.own.steps if step.right}
         names = [part for step in self.own.faulty for part in step.path if isinstance(part, str)]
         theories = []

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from grader.answers.base import Verdict
+from grader.answers.numeric import MISSING
 from grader.core.errors import Unreadable
 from grader.core.numbers import ZERO
 from grader.core.paths import Path
@@ -40,6 +41,12 @@ class Judged:
     @property
     def is_unreadable(self) -> bool:
         return isinstance(self.step.given, Unreadable)
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether any of its boxes is blank or unreadable."""
+        verdict = self.step.verdict
+        return verdict is None or verdict.unreadable or any(miss.written == MISSING for miss in verdict.misses)
 
     @property
     def own_verdict(self) -> Verdict[Any] | None:

@@ -72,7 +72,7 @@ def could_be_one_slip(steps: Sequence[Judged]) -> bool:
     """Rule 7 needs the rest of the work to be there, and some of it right."""
     answered = [each for each in steps if not each.emptied]
     faulty = [each for each in answered if each.errors]
-    if not faulty or any(each.is_blank or each.is_unreadable for each in answered):
+    if not faulty or any(each.has_gaps for each in answered):
         return False
     if not all(each.step.type.can_slip for each in faulty if each.follows):
         return False

@@ -83,6 +83,13 @@ class Restarts(PointsProblem):
             working=lambda: [Text(say("restarts.how_best"))],
         )
         work.take(step)
+        if self._end_alike(work):  # one run's answer may just have been copied
+            for each in work.steps:
+                each.trivial = True
+
+    def _end_alike(self, work: Work) -> bool:
+        endings = [step.verdict.carry if step.verdict else step.value for step in work.steps if "clusters" in step.id]
+        return len(set(map(frozenset, endings))) == 1
 
     def _run(self, work: Work, n: int, start: list[Point]) -> tuple[Step[Decimal], Decimal]:
         rules = work.under(Rules())

@@ -154,15 +154,19 @@ class Silhouette(DistanceProblem):
     def _mean(self, work: Work, prefix: str, clusters: list[Group]) -> tuple[Step[Decimal], Decimal]:
         rules = work.under(Rules())
         exact = rules.widths(self.matrix, clusters)
+        replayed = {(EXACT.inputs, EXACT.terms): exact}
+
+        def replay(way: Arithmetic) -> dict[str, Width]:
+            cuts = way.inputs, way.terms  # all that tells one replay from another here
+            if cuts not in replayed:
+                replayed[cuts] = rules.widths(self.matrix, clusters, way)
+            return replayed[cuts]
 
         def scores(way: Arithmetic) -> dict[str, Decimal]:
-            found = exact if way is EXACT else rules.widths(self.matrix, clusters, way)
-            return {label: rules.sign * width.score for label, width in found.items()}
+            return {label: rules.sign * width.score for label, width in replay(way).items()}
 
         def by_ratio(way: Arithmetic) -> dict[str, Decimal]:
-            return {
-                x: rules.sign * _by_ratio(width, way) for x, width in rules.widths(self.matrix, clusters, way).items()
-            }
+            return {x: rules.sign * _by_ratio(width, way) for x, width in replay(way).items()}
 
         def working() -> list[Block]:
             rows = [[label, width.a, width.b, width.score] for label, width in exact.items()]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import islice
+from itertools import combinations, islice
 
 from grader.algorithms import diana
 from grader.algorithms.diana import Round
@@ -74,7 +74,10 @@ class Divisive(Hierarchy):
         if len(heights) > 2 or len(wrongly_parted) > 2:
             return None
         if not wrongly_parted:
-            return say("givens.distance_slipped") if len(heights) == 1 else None
+            wrong = [frozenset().union(*step.value["parts"]) for step, verdict in verdicts if verdict.misses]
+            shared = combinations(sorted(frozenset(self.matrix).intersection(*wrong)), 2)
+            fitting = (self.fits(walk, misread=(a, b, height)) for a, b in shared for height in heights)
+            return say("givens.distance_slipped") if len(wrong) == 1 or any(fitting) else None
         first = wrongly_parted[0]
         sides, cluster = frozenset(parts_of(first.given)), frozenset().union(*first.value["parts"])
         if walk.faulty == [first] and not heights and sides in after_a_wrong_decision(self.matrix, cluster):

@@ -58,7 +58,7 @@ class Walk:
         stopped_short = written is not state and not state.steps[0].verdict
         if written and stopped_short:
             omitted = [step for step in self.work.steps if step.mistake and not step.right]
-            state = replace(written, steps=[*written.steps, *omitted])
+            state = replace(written, steps=[*written.steps, *omitted], tracked=None)
         self._conclude(state)
 
     def _left_out(self, index: int) -> Group:
