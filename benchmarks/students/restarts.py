@@ -7,7 +7,7 @@ from benchmarks.students.ways import Partition
 
 
 def _ending(n: int, points: Points, start: list[Point], student: Student) -> Partition:
-    if student.habit in ("random numbers"):
+    if student.habit in ("arbitrary partitions", "random numbers"):
         return random_partition(list(points), len(start), student.rng)
     if student.habit == "one cluster":
         return [list(points)]
@@ -42,7 +42,7 @@ COHORT = Cohort(
     solve,
     formulas=centres.SSE_FORMULAS,
     misconceptions=(*centres.SSE_MISCONCEPTIONS, "stopped-early", "highest-sse"),
-    guesses=dict.fromkeys(("arbitrary partitions", "random numbers", "one cluster"), solve),
+    guesses=dict.fromkeys(("random numbers", "one cluster"), solve),
     shortcuts={
         "arbitrary partitions": solve,
         "halves along an axis": halves,
