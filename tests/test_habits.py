@@ -239,3 +239,15 @@ def test_copying_one_run_into_the_other_leaves_it_without_work():
 @pytest.mark.parametrize("last", [{"H": 1}, {"G": 1, "g": 2}])
 def test_a_mistyped_or_doubled_label_loses_only_its_box(last):
     assert score(ROW | {"ask": ["density"]}, {"density": dict(zip("ABCDEF", [2, 3, 3, 3, 2, 1])) | last}) == 0.857143
+
+
+def test_a_label_miscopied_in_one_split_is_one_slip():
+    problem = {"kind": "divisive", "points": dict(zip("ABCDEF", [0, 1, 4, 20, 22, 27]))}
+    rows = [["AB, CDEF", 27], ["DE, F", 7], ["AB, C", 4], ["D, E", 2], ["A, B", 1]]
+    assert score(problem, {"splits": rows}) == 0.875
+
+
+def test_the_updated_row_shows_which_merge_came_first():
+    problem = LINE | {"update": True}
+    answer = merges("BC@0.4 ABC@5 ABCD@7 ABCDE@16") | {"updated": {"A": 5, "D": 6, "E": 15}}
+    assert score(problem, answer) == 0.875

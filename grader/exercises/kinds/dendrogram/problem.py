@@ -77,12 +77,18 @@ class Dendrogram(DendrogramGivens):
     def one_slip(self, walk: Work) -> Message | None:
         """One wrong cell of the matrix can bring a merge forward or put it off, and spoil its height."""
         first = walk.faulty[0]
-        if first.path[0] != "merges" or len(self.matrix) > DETAILED or len(walk.faulty) > _MOST_SPOILT:
+        if first.id == "clusters" or len(self.matrix) > DETAILED or len(walk.faulty) > _MOST_SPOILT:
             return None
-        written = filled(first.given, "members") if isinstance(first.given, dict) else None
-        pairs = {
-            pair for members in (first.value["members"], written or ()) for pair in combinations(sorted(members), 2)
-        }
+        suspects = (
+            [first.value["members"], filled(first.given, "members") or ()]
+            if first.id != "updated" and isinstance(first.given, dict)
+            else []
+        )
+        if first.id == "updated" and first.verdict:
+            suspects = [
+                frozenset(self.matrix).difference(first.value) | {str(miss.at[0])} for miss in first.verdict.misses
+            ]
+        pairs = {pair for members in suspects for pair in combinations(sorted(members), 2)}
         return say("givens.distance_slipped") if any(self.fits(walk, doubtful=pair) for pair in pairs) else None
 
     def work(self, work: Work) -> None:

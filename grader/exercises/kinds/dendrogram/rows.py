@@ -103,8 +103,11 @@ class Pending:
         ]
         self.work, self.hints, self.out_of_order = work, hints, False
 
-    def pick(self, state: Agglomeration, is_legal: Callable[[Join], bool]) -> Pick:
-        """The next merge and its row. `is_legal` also allows what honest rounding makes a tie."""
+    def pick(self, state: Agglomeration, is_legal: Callable[[Join], bool], *, in_order: bool = False) -> Pick:
+        """The next merge and its row. `is_legal` also allows what honest rounding makes a tie.
+
+        `in_order` says that the student really did the next row next, however wrongly.
+        """
         best = {join.members: join for join in state.closest()}
         self._complete_newcomer(state)
         self._complete_link(state)
@@ -112,8 +115,10 @@ class Pending:
         pair = first and state.pair_for(first.members)
         found = [row for row in self.rows if row.members in best]
         if first and pair and is_legal(pair):
-            row = self.work.choose(found) if first in found else first
+            row = self.work.choose(found) if first in found and not in_order else first
             return self._take(Pick(best.get(row.members, pair), row))
+        if first and pair and in_order:
+            return self._take(Pick(self._likeliest(best), first))
         if not first:
             return Pick(self._likeliest(best))
         spare = len(self.rows) - (len(state.clusters) - 1)

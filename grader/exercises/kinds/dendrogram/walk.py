@@ -55,7 +55,9 @@ class Walk:
         pending = Pending(given, len(problem.matrix) - 1, work, cut if isinstance(cut, list) else [])
         merges: list[tuple[Pick, Step[Merge]]] = []
         while len(self.state.clusters) > 1:
-            pick = pending.pick(self.state, self._is_legal)
+            pick = pending.pick(
+                self.state, self._is_legal, in_order=not merges and self._updates_after(pending.rows[:1])
+            )
             merges.append((pick, self._merge(pick, pending.rows)))
             if problem.update and len(merges) == 1:
                 self._update()
@@ -65,6 +67,11 @@ class Walk:
         as_ordered = [join for _, join in ordered] if len(ordered) == len(self.tree) else self.tree
         as_rounded = [self._as_written(join, step) for join, (_, step) in zip(self.tree, merges)]
         problem.cut_step(work, self.tree, list(work.steps), as_ordered, as_rounded)
+
+    def _updates_after(self, rows: Sequence[Row]) -> bool:
+        """Whether the updated distances are those of the cluster that one of these rows makes."""
+        updated = self.work.given("updated") if self.problem.update else None
+        return isinstance(updated, dict) and any(row.members == self.problem.matrix.keys() - updated for row in rows)
 
     def _as_written(self, join: Join, step: Step[Merge]) -> Join:
         return (
@@ -207,6 +214,9 @@ class Walk:
         merged = state.joins[0].members
         others = {min(cluster): cluster for cluster in state.in_reading_order() if cluster != merged}
         value = {label: shown(state.gaps[merged][cluster]) for label, cluster in others.items()}
+        given = self.work.given("updated")
+        doubted = [label for label, cluster in others.items() if self.rules.doubts(merged, cluster)]
+        value |= {label: given[label] for label in doubted if isinstance(given, dict) and label in given}
         step = self.work.step(
             "updated",
             value,

@@ -19,7 +19,7 @@ from grader.exercises.kinds.divisive.mistakes import after_a_wrong_decision, aft
 from grader.exercises.kinds.divisive.walk import Walk, parts_of
 from grader.exercises.steps import Misconception, Part, Work
 
-_MOST_MISREADINGS = 20
+_MOST_MISREADINGS = 120
 
 
 class Divisive(Hierarchy):
@@ -71,8 +71,6 @@ class Divisive(Hierarchy):
         verdicts = [(step, step.verdict) for step in walk.faulty if step.verdict]
         heights = {miss.written for _, verdict in verdicts for miss in verdict.misses}
         wrongly_parted = [step for step, verdict in verdicts if verdict.errors > len(verdict.misses)]
-        if len(heights) > 2 or len(wrongly_parted) > 2:
-            return None
         if not wrongly_parted:
             wrong = [frozenset().union(*step.value["parts"]) for step, verdict in verdicts if verdict.misses]
             shared = combinations(sorted(frozenset(self.matrix).intersection(*wrong)), 2)

@@ -89,7 +89,11 @@ class Walk:
         split = self.work.take(step)
         parts = parts_of(split)
         usable = len(parts) == 2 and _parent(split) == cluster and parts[0].isdisjoint(parts[1])
-        left, right = parts if usable else step.value["parts"]
+        split_next = set(map(_parent, pending.values()))
+        miscopied = all(len(part) == 1 or part in split_next for part in step.value["parts"]) and any(
+            len(part) > 1 and part not in split_next for part in parts
+        )
+        left, right = parts if usable and not miscopied else step.value["parts"]
         self.tree.insert(0, Join(left, right, split["height"]))
         self.waiting = [each for each in (*waiting, left, right) if each != cluster and len(each) > 1]
         return index
