@@ -250,4 +250,4 @@ def test_a_label_miscopied_in_one_split_is_one_slip():
 def test_the_updated_row_shows_which_merge_came_first():
     problem = LINE | {"update": True}
     answer = merges("BC@0.4 ABC@5 ABCD@7 ABCDE@16") | {"updated": {"A": 5, "D": 6, "E": 15}}
-    assert score(problem, answer) == 0.875
+    assert score(problem, answer) == 0.916667  # the first merge is a twelfth
