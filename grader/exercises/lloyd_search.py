@@ -110,5 +110,7 @@ def fair_runs(points: Floats, centroids: Floats, wanted: Wanted) -> tuple[Ints, 
             rival, rival_win = _assign(points, centroids, other_metric(wanted.metric))
             metric_shows |= (rival != previous).any(axis=0) & (rival_win > 1e-3)
         centroids = moved[..., keep]
-    keep = metric_shows & (_off_the_halves(points, previous) >= wanted.off_the_halves)
+    keep = metric_shows
+    if wanted.off_the_halves:
+        keep = keep & (_off_the_halves(points, previous) >= wanted.off_the_halves)
     return draws[keep], previous[:, keep]

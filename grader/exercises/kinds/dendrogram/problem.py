@@ -79,15 +79,12 @@ class Dendrogram(DendrogramGivens):
         first = walk.faulty[0]
         if first.id == "clusters" or len(self.matrix) > DETAILED or len(walk.faulty) > _MOST_SPOILT:
             return None
-        suspects = (
-            [first.value["members"], filled(first.given, "members") or ()]
-            if first.id != "updated" and isinstance(first.given, dict)
-            else []
-        )
+        suspects = []
         if first.id == "updated" and first.verdict:
-            suspects = [
-                frozenset(self.matrix).difference(first.value) | {str(miss.at[0])} for miss in first.verdict.misses
-            ]
+            merged = frozenset(self.matrix).difference(first.value)
+            suspects = [merged | {str(miss.at[0])} for miss in first.verdict.misses]
+        elif isinstance(first.given, dict):
+            suspects = [first.value["members"], filled(first.given, "members") or frozenset()]
         pairs = {pair for members in suspects for pair in combinations(sorted(members), 2)}
         return say("givens.distance_slipped") if any(self.fits(walk, doubtful=pair) for pair in pairs) else None
 

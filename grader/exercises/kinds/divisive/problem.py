@@ -16,7 +16,7 @@ from grader.core.numbers import Group
 from grader.exercises.givens import DETAILED
 from grader.exercises.hierarchy import ROWS_WEIGHT, Hierarchy
 from grader.exercises.kinds.divisive.mistakes import after_a_wrong_decision, after_a_wrong_distance
-from grader.exercises.kinds.divisive.walk import Walk, parts_of
+from grader.exercises.kinds.divisive.walk import Walk, parent_of, parts_of
 from grader.exercises.steps import Misconception, Part, Work
 
 _MOST_MISREADINGS = 120
@@ -72,12 +72,12 @@ class Divisive(Hierarchy):
         heights = {miss.written for _, verdict in verdicts for miss in verdict.misses}
         wrongly_parted = [step for step, verdict in verdicts if verdict.errors > len(verdict.misses)]
         if not wrongly_parted:
-            wrong = [frozenset().union(*step.value["parts"]) for step, verdict in verdicts if verdict.misses]
+            wrong = [parent_of(step.value) for step, verdict in verdicts if verdict.misses]
             shared = combinations(sorted(frozenset(self.matrix).intersection(*wrong)), 2)
             fitting = (self.fits(walk, misread=(a, b, height)) for a, b in shared for height in heights)
             return say("givens.distance_slipped") if len(wrong) == 1 or any(fitting) else None
         first = wrongly_parted[0]
-        sides, cluster = frozenset(parts_of(first.given)), frozenset().union(*first.value["parts"])
+        sides, cluster = frozenset(parts_of(first.given)), parent_of(first.value)
         if walk.faulty == [first] and not heights and sides in after_a_wrong_decision(self.matrix, cluster):
             return say("divisive.split_slipped")
         misreadings = (

@@ -28,7 +28,7 @@ def parts_of(split: object) -> Clusters:
     return [part for part in filled(split, "parts") or [] if part] if isinstance(split, dict) else []
 
 
-def _parent(split: object) -> Group:
+def parent_of(split: object) -> Group:
     return frozenset().union(*parts_of(split))
 
 
@@ -75,21 +75,21 @@ class Walk:
         widest = [waiting[index] for index in least([-self.diameter(cluster) for cluster in waiting])]
         if self.names_one_part:
             self._complete_next_row()
-        index = next((n for n, row in pending.items() if _parent(row) in widest), None)
-        cluster = self.work.choose(widest) if index is None else _parent(pending[index])
+        index = next((n for n, row in pending.items() if parent_of(row) in widest), None)
+        cluster = self.work.choose(widest) if index is None else parent_of(pending[index])
         if index is None:
             index = self._stand_in()
         step = self._step(cluster, None if index is None else pending.pop(index))
         step.row = cluster if index is None else index
         step.tie |= len(widest) > 1
-        overtaken = index is not None and any(n < index and _parent(row) in waiting for n, row in pending.items())
+        overtaken = index is not None and any(n < index and parent_of(row) in waiting for n, row in pending.items())
         if overtaken and not any(done.fault for done in self.work.steps):
             step.fault = say("divisive.wrong_order")
 
         split = self.work.take(step)
         parts = parts_of(split)
-        usable = len(parts) == 2 and _parent(split) == cluster and parts[0].isdisjoint(parts[1])
-        split_next = set(map(_parent, pending.values()))
+        usable = len(parts) == 2 and parent_of(split) == cluster and parts[0].isdisjoint(parts[1])
+        split_next = set(map(parent_of, pending.values()))
         miscopied = all(len(part) == 1 or part in split_next for part in step.value["parts"]) and any(
             len(part) > 1 and part not in split_next for part in parts
         )
@@ -101,7 +101,7 @@ class Walk:
     def _complete_next_row(self) -> None:
         """Where every row names only the part that leaves, the other is the rest of its cluster."""
         for index, row in islice(self.pending.items(), 1):
-            part = _parent(row)
+            part = parent_of(row)
             for cluster in self.waiting:
                 if part < cluster and isinstance(row, dict):
                     self.pending[index] = row | {"parts": [part, cluster - part]}
@@ -109,13 +109,13 @@ class Walk:
     def _stand_in(self) -> int | None:
         """A row that splits no waiting cluster stands for this split, unless the split was skipped."""
         none_skipped = len(self.pending) >= sum(len(each) - 1 for each in self.waiting)
-        strays = (n for n, row in self.pending.items() if _parent(row) not in self.waiting)
-        return next((n for n in strays if none_skipped or not _parent(self.pending[n])), None)
+        strays = (n for n, row in self.pending.items() if parent_of(row) not in self.waiting)
+        return next((n for n in strays if none_skipped or not parent_of(self.pending[n])), None)
 
     def _step(self, cluster: Group, given: Any) -> Step[Cells]:
         rounds = diana.splinter(self.matrix, cluster, self.work.choose)
         value, position = self._value(cluster, rounds), len(self.tree)
-        named = _parent(given)
+        named = parent_of(given)
         names_anew = named and all(step.about != named for step in self.work.steps)
         return Step(
             ("splits", position),
