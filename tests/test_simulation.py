@@ -1,10 +1,8 @@
 """A small, seeded run of the simulation, and the rule that a further error never raises a score."""
 
 import copy
-import re
 import subprocess
 import sys
-from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from random import Random
@@ -27,16 +25,6 @@ POLICIES = [
     Policy(follow_through=False),
 ]
 FAR_OFF = 137
-# The shortcuts that docs/marking.md lists as above their target, and what they must not grow beyond.
-ABOVE_TARGET = {
-    "kmeans shown=1 max_iterations=2": {"halves along an axis": 0.4, "copies the start and stops": 0.45},
-    "kmeans dimensions=1 points=7": {"halves along an axis": 0.55},
-    "kmeans start=partition iterations=1": {"copies the start and stops": 0.3},
-    "centroid k=1 dimensions=1 median=True": dict.fromkeys(
-        ("first member as centroid", "middle of the range", "arbitrary centroids"), 0.4
-    ),
-    "dendrogram linkage=complete points=5 cut={'k':2}": {"arbitrary merges": 0.35},
-}
 every_setting = pytest.mark.parametrize("setting", SETTINGS, ids=str)
 
 
@@ -58,18 +46,13 @@ def assert_they_hold(setting, outcomes):
 def test_those_who_do_the_work_get_their_marks(setting):
     groups = ("honest", "slip", "decimals", "misconception")
     outcomes = simulate(setting, 3, Workers(jobs=1), slipping=1, most_slips=20, groups=groups)
-    assert_they_hold(setting, [each for each in outcomes if each.measure != "highest"])
-    slips = [trial for each in outcomes if each.measure == "highest" for trial in each.trials]
-    unnoticed = [trial.student for trial in slips if trial.score == 1]
-    # A small slip in a sum of squares can lie within the range of honest rounding.
-    assert all(re.match(r"(iterations\.\d\.)?sse", name) for name in unnoticed) and len(unnoticed) <= 3
+    assert_they_hold(setting, outcomes)
 
 
 @every_setting
 def test_guesses_shortcuts_and_copies_earn_little(setting):
     outcomes = simulate(setting, 20, Workers(jobs=1), groups=("guess", "shortcut", "copy"))
-    allowed = ABOVE_TARGET.get(str(setting), {})
-    assert_they_hold(setting, [replace(each, high=allowed.get(each.student, each.high)) for each in outcomes])
+    assert_they_hold(setting, outcomes)
 
 
 def spoilt_value(value):

@@ -9,7 +9,7 @@ from benchmarks.students.base import Student
 from benchmarks.students.data import Point, Points, manhattan, root, squared
 from benchmarks.students.ways import Partition
 
-SSE_FORMULAS = ("plain", "roots", "expanded")
+SSE_FORMULAS = ("plain", "roots", "roots of cut squares", "expanded")
 SSE_MISCONCEPTIONS = ("unsquared-sse", "mean-sse")
 MOST_ITERATIONS = 12
 
@@ -44,6 +44,8 @@ def square(site: str, point: Point, middle: Point, student: Student) -> Fraction
         return student.keep(root(squared(point, middle)))
     if student.style.formula == "roots":
         return student.keep(student.keep(root(squared(point, middle))) ** 2)
+    if student.style.formula == "roots of cut squares":
+        return student.keep(student.keep(root(sum(terms, Fraction()))) ** 2)
     return student.total(site, terms)
 
 

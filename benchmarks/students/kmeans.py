@@ -95,7 +95,8 @@ def solve(problem: Json, student: Student) -> Json:
     while len(rows) < most_rows:
         step = f"iterations.{len(rows) + 1}"
         student.begin(f"{step}.clusters")
-        clusters = _clusters(problem, points, state.centroids, student)
+        copied = student.habit == "copies the start and stops" and (state.clusters or problem.get("partition"))
+        clusters = copied or _clusters(problem, points, state.centroids, student)
         if rows and centres.same(clusters, state.clusters):
             rows += rows[-1:] if student.style.formula == "confirming" else []
             break

@@ -54,6 +54,15 @@ class Verdict(Generic[T]):
     def shorts(self) -> list[Miss]:
         return [miss for miss in self.misses if miss.short]
 
+    @property
+    def real_errors(self) -> int:
+        """Those that are more than a lack of decimals."""
+        return self.errors - len(self.shorts)
+
+    @property
+    def badness(self) -> tuple[int, int]:
+        return self.real_errors, self.errors
+
     @staticmethod
     def all_right(value: T, count: int = 1) -> "Verdict[T]":
         return Verdict(0, count, ONE, value)

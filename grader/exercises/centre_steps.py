@@ -137,7 +137,7 @@ def judge_means(
     """Some slips move every coordinate of one mean, and are still one error."""
     verdict = step.compare(given)
     wrong = [n for n, (own, right) in enumerate(zip(verdict.carry, step.value)) if own != right]
-    if verdict.errors - len(verdict.shorts) < 2 or len(wrong) != 1 or not 0 < len(clusters[wrong[0]]) <= DETAILED:
+    if verdict.real_errors < 2 or len(wrong) != 1 or not 0 < len(clusters[wrong[0]]) <= DETAILED:
         return verdict
     for mean in _slipped_means(points, clusters[wrong[0]]):
         slipped = [mean if n == wrong[0] else centroid for n, centroid in enumerate(step.value)]

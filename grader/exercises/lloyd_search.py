@@ -1,6 +1,9 @@
 """Finding fair k-means runs among thousands of random ones at once. Every find is solved again exactly."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import islice
 from random import Random
 from typing import Any
 
@@ -15,6 +18,7 @@ Ints = NDArray[np.intp]
 
 BATCH = 2048
 SMALLEST_CLUSTER = 2
+_PROBED_BATCHES, _PROBED_FINDS = 400, 4
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,9 @@ class Wanted:
     first_switches: int = 2  # with one, overlooking that point would end the run
     metric_matters: bool = False
     off_the_halves: int = 0  # how many points halving them by eye must misplace, against the last clusters
-    first_off_the_halves: int = 0  # and against the first
+    first_off_the_halves: int = 0  # and against the first that are asked for
+    first_asked: int = 0
+    smallest_first: int = SMALLEST_CLUSTER  # of the first iteration's clusters
 
 
 def margin(decimals: int | None) -> float:
@@ -57,7 +63,7 @@ def all_distinct(points: list[list[int]]) -> bool:
     return len(set(map(tuple, points))) == len(points)
 
 
-def partition_means(points: Floats, homes: list[int]) -> Floats:
+def partition_means(points: Floats, homes: Sequence[int]) -> Floats:
     return _means(points, np.array(homes)[:, None], max(homes) + 1)[0]
 
 
@@ -97,8 +103,9 @@ def fair_runs(points: Floats, centroids: Floats, wanted: Wanted) -> tuple[Ints, 
     for iteration in range(wanted.moving + 1):
         homes, win = _assign(points, centroids, wanted.metric)
         moved, sizes = _means(points, homes, k)
-        keep = (win >= wanted.margin) & (sizes.min(axis=0) >= SMALLEST_CLUSTER)
-        if not iteration and wanted.first_off_the_halves:
+        smallest = SMALLEST_CLUSTER if iteration else wanted.smallest_first
+        keep = (win >= wanted.margin) & (sizes.min(axis=0) >= smallest)
+        if iteration == wanted.first_asked and wanted.first_off_the_halves:
             keep &= _off_the_halves(points, homes) >= wanted.first_off_the_halves
         if iteration:
             switches = (homes != previous).sum(axis=0)
@@ -114,3 +121,30 @@ def fair_runs(points: Floats, centroids: Floats, wanted: Wanted) -> tuple[Ints, 
     if wanted.off_the_halves:
         keep = keep & (_off_the_halves(points, previous) >= wanted.off_the_halves)
     return draws[keep], previous[:, keep]
+
+
+@dataclass(frozen=True)
+class Runs:
+    """The runs on random points, from a partition or from as many of the first points as it has clusters."""
+
+    dimensions: int
+    span: int
+    homes: tuple[int, ...]
+    from_partition: bool
+
+    def find(self, wanted: Wanted, generator: np.random.Generator, batches: int) -> Iterator[list[list[int]]]:
+        for _ in range(batches):
+            points = random_points(generator, self.dimensions, len(self.homes), self.span)
+            starts = partition_means(points, self.homes) if self.from_partition else points[:, : max(self.homes) + 1]
+            found = (as_lists(points, draw) for draw in fair_runs(points, starts, wanted)[0])
+            yield from filter(all_distinct, found)
+
+    def are_common(self, wanted: Wanted) -> bool:
+        """Whether such runs turn up quickly. The answer is the same for every student."""
+        return _are_common(self, wanted)
+
+
+@cache
+def _are_common(runs: Runs, wanted: Wanted) -> bool:
+    finds = islice(runs.find(wanted, np.random.default_rng(0), _PROBED_BATCHES), _PROBED_FINDS)
+    return len(list(finds)) == _PROBED_FINDS

@@ -58,6 +58,8 @@ class Step(Generic[T]):
     formulas: Callable[[Arithmetic], Iterable[T]] | None = None  # the value by other formulas, which round otherwise
     judge: Callable[["Step[T]", T], Verdict[T]] | None = None  # in place of `compare`; it must change nothing
     row: Hashable = None  # which of the student's rows this is, where that is not the path
+    written_in: int | None = None  # the student's row, from 0
+    skipped_by: int | None = None  # their row that leaps over it
     about: Hashable = None  # what finds its counterpart in the key, where that is not the path
     fault: Message | None = None  # one error that the value does not show, such as a wrong order
     mistake: Misconception | None = None  # why the step is missing or repeated, where that is plain
@@ -89,7 +91,7 @@ class Step(Generic[T]):
     def compare(self, given: T) -> Verdict[T]:
         best = self.type.compare(given, self.value, self.replays)
         for verdict in self._by_other_routes(given) if best.errors else ():
-            best = min(best, verdict, key=lambda each: (each.errors - len(each.shorts), each.errors))
+            best = min(best, verdict, key=lambda each: each.badness)
             if not best.errors:
                 break
         return best

@@ -75,7 +75,7 @@ class Diagnosis:
         if theory is None:
             return None
         could_be_a_slip = verdict.errors == 1 and (verdict.right > 0 or not step.type.can_slip)
-        could_be_rounding = verdict.errors == len(verdict.shorts)
+        could_be_rounding = not verdict.real_errors
         shows_elsewhere = len(theory.explains) > 1 and not theory.contradicts
         if could_be_rounding and not self._is_complete(theory):
             return None

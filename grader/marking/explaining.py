@@ -1,7 +1,7 @@
 """Saying of each step what was wrong in it, and why it earned what it did."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
@@ -15,6 +15,7 @@ from grader.marking.judged import Judged
 from grader.marking.marks import TOO_FEW_DECIMALS, Policy, Status, StepMark
 
 _MOST_BOXES = 4  # that a message names one by one
+_MOST_LISTED = 20
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,8 @@ def _mistake(judged: Judged) -> str | None:
 
 def _what_was_wrong(judged: Judged) -> Iterator[Message]:
     step = judged.step
+    if step.written_in is not None and step.written_in != step.path[1] and judged.errors:
+        yield say("marking.your_row", n=step.written_in + 1)
     if isinstance(step.given, Unreadable):
         yield step.given.message
     if judged.finding:
@@ -81,7 +84,15 @@ def _what_was_wrong(judged: Judged) -> Iterator[Message]:
         yield from verdict.remarks
         yield from _on_boxes(judged, verdict)
         if verdict is judged.own_verdict and judged.inherited and step.value != judged.keyed.value:
-            yield say("marking.from_your_own", value=Joined("; ", _flat(step.type.show(step.value))))
+            yield say("marking.from_your_own", value=_what_follows(judged, verdict))
+
+
+def _what_follows(judged: Judged, verdict: Verdict[Any]) -> object:
+    """Numbers go by the student's own boxes, whose order may not be the key's."""
+    if len(verdict.misses) == verdict.errors and all(miss.box for miss in verdict.misses):
+        boxes = [Joined(": ", [Joined(", ", miss.box), miss.expected]) for miss in verdict.misses[:_MOST_LISTED]]
+        return Joined("; ", boxes)
+    return Joined("; ", _flat(judged.step.type.show(judged.step.value)))
 
 
 def _flat(shown: object) -> list[object]:
@@ -90,7 +101,11 @@ def _flat(shown: object) -> list[object]:
 
 
 def _on_boxes(judged: Judged, verdict: Verdict[Any]) -> Iterator[Message]:
-    garbled = {id(miss.written): miss for miss in verdict.misses if isinstance(miss.written, Garbled)}
+    garbled: dict[int, Miss] = {}
+    for miss in verdict.misses:
+        if isinstance(miss.written, Garbled):
+            is_a_whole_point = id(miss.written) in garbled
+            garbled[id(miss.written)] = replace(miss, box=miss.box[:-1]) if is_a_whole_point else miss
     others = [miss for miss in verdict.misses if not isinstance(miss.written, Garbled)]
     if judged.finding and judged.finding.certain:  # its explanation says more than a list of boxes would
         others = []
@@ -102,7 +117,7 @@ def _on_boxes(judged: Judged, verdict: Verdict[Any]) -> Iterator[Message]:
             else say("marking.in_step", what=what)
         )
     if rest := others[_MOST_BOXES:]:
-        yield say("marking.more_boxes", boxes=Joined("; ", [Joined(", ", miss.box) for miss in rest[:20]]))
+        yield say("marking.more_boxes", boxes=Joined("; ", [Joined(", ", miss.box) for miss in rest[:_MOST_LISTED]]))
 
 
 def _on_box(miss: Miss, *, counts_as_short: bool, decimals: int) -> Message:
@@ -120,6 +135,8 @@ def _on_box(miss: Miss, *, counts_as_short: bool, decimals: int) -> Message:
 def _why_these_marks(judged: Judged, policy: Policy) -> Iterator[Message]:
     if judged.emptied:
         yield say("marking.run_shorter")
+    elif judged.is_blank and judged.step.skipped_by is not None:
+        yield say("marking.skipped", n=judged.step.skipped_by + 1)
     elif judged.own_verdict and rules.is_left_without_work(judged) and judged.by_key < ONE:
         yield say("marking.nothing_left")
     elif _follows_in_vain(judged):

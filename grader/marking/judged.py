@@ -59,13 +59,23 @@ class Judged:
             return self.own_verdict
         return self.keyed.assess(self.step.given)
 
+    @cached_property
+    def passed_on(self) -> set[str]:
+        """What the steps that need this one inherit."""
+        verdict = self.own_verdict
+        if self.is_blank and self.step.mistake:  # leaving it out was the error
+            return self.inherited | {"error"}
+        if verdict is None or not verdict.errors:
+            return self.inherited
+        return self.inherited | {"error" if verdict.real_errors else "short"}
+
     @property
     def counts_own(self) -> bool:
         """Whether the comparison with the student's own history is the one that counts."""
         own, key = self.own_verdict, self.key_verdict
         if own is None or key is None or own is key:
             return True
-        return self.follows and (own.errors - len(own.shorts), own.errors) < (key.errors - len(key.shorts), key.errors)
+        return self.follows and own.badness < key.badness
 
     @property
     def verdict(self) -> Verdict[Any] | None:

@@ -60,7 +60,7 @@ def _judge(
     """The marked steps, each with what is right in it."""
     steps = line_up(own, key)
     for each in steps:
-        each.inherited = set().union(*map(_passed_on, each.needs))
+        each.inherited = set().union(*(need.passed_on for need in each.needs))
         each.follows = rules.may_follow(each, policy, one_slip=one_slip)
         each.by_key = rules.right_by_the_key(each)
         each.by_own = rules.right_by_follow_through(each)
@@ -71,18 +71,9 @@ def _judge(
     return [each for each in steps if each.step.path[0] in problem.asked and not rules.is_surplus(each)]
 
 
-def _passed_on(judged: Judged) -> set[str]:
-    verdict = judged.own_verdict
-    if judged.is_blank and judged.step.mistake:  # leaving it out was the error
-        return judged.inherited | {"error"}
-    if verdict is None or not verdict.errors:
-        return judged.inherited
-    return judged.inherited | {"short" if verdict.errors == len(verdict.shorts) else "error"}
-
-
 def _hidden_slip(problem: Problem, own: Work, steps: Sequence[Judged], diagnosis: Diagnosis | None) -> Message | None:
     """A systematic misconception is the likelier story, and too few decimals have their own rule."""
     if diagnosis is None or not rules.could_be_one_slip(steps):
         return None
-    only_short = all(each.errors == len(each.verdict.shorts) for each in steps if each.verdict)
+    only_short = all(not each.verdict.real_errors and not each.step.fault for each in steps if each.verdict)
     return None if only_short or diagnosis.is_systematic else problem.one_slip(own)

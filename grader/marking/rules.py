@@ -18,15 +18,16 @@ _LEAST_RIGHT_BESIDE_A_SLIP = 2  # values
 
 
 def right_by_the_key(judged: Judged) -> Decimal:
-    """Rule 3. Each value earns its part of the step."""
-    return _share_right(judged, judged.key_verdict)
+    """Rule 3. Each value earns its part of the step. After an error, one that is only near the key's may be luck."""
+    return _share_right(judged, judged.key_verdict, with_shorts="error" not in judged.inherited)
 
 
 def right_by_follow_through(judged: Judged) -> Decimal:
     """Rule 4. So does one that follows from the student's own answers, if there was something to work out."""
     if not judged.follows or is_left_without_work(judged):
         return ZERO
-    return max(_share_right(judged, judged.own_verdict) - judged.by_key, ZERO)
+    best = max(_share_right(judged, verdict) for verdict in (judged.own_verdict, judged.key_verdict))
+    return max(best - judged.by_key, ZERO)
 
 
 def is_left_without_work(judged: Judged) -> bool:
@@ -41,7 +42,7 @@ def may_follow(judged: Judged, policy: Policy, *, one_slip: bool = False) -> boo
 
 
 def can_be_built_on(judged: Judged) -> bool:
-    """Rule 5. That is one with at most one error, or half right, or explained by a misconception."""
+    """Rule 5. That is one with at most one error, half right, explained by a misconception, or after right work."""
     verdict = judged.verdict
     if verdict is None:
         return judged.follows
@@ -49,12 +50,17 @@ def can_be_built_on(judged: Judged) -> bool:
         return True
     if verdict.degenerate or not judged.follows:
         return False
-    return verdict.errors - len(verdict.shorts) <= 1 or verdict.share_right >= HALF
+    return verdict.real_errors <= 1 or verdict.share_right >= HALF or _is_two_slips_after_right_work(judged, verdict)
+
+
+def _is_two_slips_after_right_work(judged: Judged, verdict: Verdict[Any]) -> bool:
+    starts_from_right_work = bool(judged.needs) and all(need.step.right for need in judged.needs)
+    return starts_from_right_work and verdict.errors == len(verdict.misses) == 2
 
 
 def with_too_few_decimals(judged: Judged, verdict: Verdict[Any] | None) -> Decimal:
     """Rule 6. Such values count as right, unless they stand among wrong ones, where they may be luck."""
-    if verdict is None or not judged.follows or verdict.errors - len(verdict.shorts) > 1:
+    if verdict is None or not judged.follows or verdict.real_errors > 1:
         return ZERO
     return total([miss.share for miss in verdict.shorts])
 
@@ -129,9 +135,10 @@ def credit(judged: Judged, policy: Policy) -> Decimal:
     return max(unpenalised(judged) - penalty_on(judged, policy), ZERO)
 
 
-def _share_right(judged: Judged, verdict: Verdict[Any] | None) -> Decimal:
+def _share_right(judged: Judged, verdict: Verdict[Any] | None, *, with_shorts: bool = True) -> Decimal:
     """A fault that the value does not show, such as a wrong order, halves it."""
     if verdict is None:
         return ZERO
-    share = min(verdict.share_right + with_too_few_decimals(judged, verdict), ONE)
+    shorts = with_too_few_decimals(judged, verdict) if with_shorts else ZERO
+    share = min(verdict.share_right + shorts, ONE)
     return share * HALF if judged.step.fault else share

@@ -51,9 +51,9 @@ class Centroid(PointsProblem):
             "sse": Part(say("centroid.total_sse"), number, 3),
         }
         if self.median:
-            parts["medians"] = Part(say("centroid.medians"), PerCluster(self.point_type, k), 4)
-            for key in ("sse_median", "absolute_mean", "absolute_median"):
-                parts[key] = Part(say(f"centroid.{key}"), number, 4)
+            parts["medians"] = Part(say("centroid.medians"), PerCluster(self.point_type, k), 8)
+            for key, weight in (("sse_median", 9), ("absolute_mean", 6), ("absolute_median", 6)):
+                parts[key] = Part(say(f"centroid.{key}"), number, weight)
         return parts
 
     def statement(self) -> Sequence[Block]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 from itertools import combinations
+from typing import Any
 
 from grader.answers.groups import LabelSet
 from grader.answers.numeric import Number
@@ -10,11 +11,12 @@ from grader.answers.rows import Record, Rows, filled
 from grader.answers.tables import PerLabel
 from grader.core.blocks import Block, Line, Text
 from grader.core.messages import Message, say
+from grader.core.numbers import Group
 from grader.exercises.givens import DETAILED
 from grader.exercises.hierarchy import ROWS_WEIGHT
 from grader.exercises.kinds.dendrogram.givens import GEOMETRIC, DendrogramGivens
 from grader.exercises.kinds.dendrogram.walk import Walk
-from grader.exercises.steps import Misconception, Part, Work
+from grader.exercises.steps import Misconception, Part, Step, Work
 
 _MOST_SPOILT = 4  # steps
 
@@ -76,17 +78,20 @@ class Dendrogram(DendrogramGivens):
 
     def one_slip(self, walk: Work) -> Message | None:
         """One wrong cell of the matrix can bring a merge forward or put it off, and spoil its height."""
-        first = walk.faulty[0]
-        if first.id == "clusters" or len(self.matrix) > DETAILED or len(walk.faulty) > _MOST_SPOILT:
+        if walk.faulty[0].id == "clusters" or len(self.matrix) > DETAILED or len(walk.faulty) > _MOST_SPOILT:
             return None
-        suspects = []
-        if first.id == "updated" and first.verdict:
-            merged = frozenset(self.matrix).difference(first.value)
-            suspects = [merged | {str(miss.at[0])} for miss in first.verdict.misses]
-        elif isinstance(first.given, dict):
-            suspects = [first.value["members"], filled(first.given, "members") or frozenset()]
+        suspects = [members for step in walk.faulty for members in self._clusters_in_doubt(step)]
         pairs = {pair for members in suspects for pair in combinations(sorted(members), 2)}
         return say("givens.distance_slipped") if any(self.fits(walk, doubtful=pair) for pair in pairs) else None
+
+    def _clusters_in_doubt(self, step: Step[Any]) -> list[Group]:
+        """Those within which a wrong distance could have spoilt the step."""
+        if step.id == "updated" and step.verdict:
+            merged = frozenset(self.matrix).difference(step.value)
+            return [merged | {str(miss.at[0])} for miss in step.verdict.misses]
+        if isinstance(step.given, dict):
+            return [step.value["members"], filled(step.given, "members") or frozenset()]
+        return []
 
     def work(self, work: Work) -> None:
         if self.read_tree:

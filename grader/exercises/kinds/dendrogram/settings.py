@@ -1,6 +1,6 @@
 """Drawing dendrogram problems."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from random import Random
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import model_validator
 
 from grader.algorithms.linkage import Agglomeration, Linkage
+from grader.core.blocks import Join
 from grader.core.messages import say
 from grader.core.models import invalid
 from grader.exercises.drawing import grid_points
@@ -16,6 +17,7 @@ from grader.exercises.kinds.dendrogram.givens import GEOMETRIC
 from grader.exercises.kinds.dendrogram.problem import Dendrogram
 
 _TRIES = 3000
+_SMALL_TREE = 7  # objects
 _READABLE_SHARE = Decimal("0.04")  # of the axis, between a drawn tree's heights and its cut
 
 
@@ -51,11 +53,16 @@ class DendrogramSettings(HierarchySettings):
                 yield data | cut | {"update": self.update, "read_tree": self.read_tree}
 
     def _clear_heights(self, problem: Dendrogram) -> list[Decimal]:
-        """The heights, if every merge beats its runner-up clearly."""
+        """The heights, if every merge beats its runner-up clearly, and the tree takes work."""
         state = Agglomeration(problem.matrix, self.linkage)
         while len(state.clusters) > 1:
             best, *tied = state.closest()
             if tied or any(other.height - best.height < self.margin for other in state.closest(1)):
                 return []
             state.merge(best.left, best.right)
-        return [problem.shown(join.height) for join in state.joins]
+        return [] if self._can_be_read_off(state.joins) else [problem.shown(join.height) for join in state.joins]
+
+    def _can_be_read_off(self, joins: Sequence[Join]) -> bool:
+        """A small tree has few merges that take work. One that joins two objects is just an entry of the matrix."""
+        later = joins[len(joins) // 2 :]
+        return self.points <= _SMALL_TREE and any(len(join.members) == 2 for join in later)

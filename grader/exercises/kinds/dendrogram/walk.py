@@ -35,6 +35,7 @@ class Moment:
     clusters: Sequence[Group]
     runners_up: Sequence[Join]
     miscopied: bool
+    closest: Join
 
 
 class Walk:
@@ -131,7 +132,7 @@ class Walk:
         value = {"members": expected.members, "height": self._height(expected, position)}
         clusters, tie = state.in_reading_order(), len(state.closest()) > 1
         runners_up = state.closest(1) if made != expected else []
-        moment = Moment(position, expected, clusters, runners_up, pick.miscopied)
+        moment = Moment(position, expected, clusters, runners_up, pick.miscopied, state.closest()[0])
         step: Step[Merge] = Step(
             ("merges", position),
             say("dendrogram.step_merge", n=position + 1),
@@ -143,6 +144,7 @@ class Walk:
             replay=lambda way: value | {"height": self._height(expected, position, way)},
             judge=lambda _, given: self._judge(given, moment),
             row=pick.row.index if pick.row else expected.members,
+            written_in=pick.row.index if pick.row else None,
             about=self._subject(pick, made),
             fault=pick.fault,
             tie=tie,
@@ -184,13 +186,19 @@ class Walk:
 
         height = self.record.cell("height", given, self._height(join, moment.position), replays)
         if self.rules.doubts(join.left, join.right) and filled(given, "height") is not None:
-            height = Verdict.all_right(given["height"])
+            height = self._judge_doubted_height(given["height"], join, moment)
         if members.errors > 1:
             height = replace(
                 height, right=0, share_right=ZERO, misses=tuple(replace(m, short=False) for m in height.misses)
             )
         is_forced = len(moment.clusters) == 2 and not members.errors
         return self.record.gathered({"members": members, "height": height}, {"members": 0} if is_forced else None)
+
+    def _judge_doubted_height(self, height: Decimal, join: Join, moment: Moment) -> Verdict[Decimal]:
+        """A wrong distance may give a merge any height at which its turn had come."""
+        rounding = _ROUNDING_REACH * unit(self.problem.precision)
+        had_its_turn = join == moment.closest or self.shown(height) <= moment.closest.height + rounding
+        return Verdict.all_right(height) if had_its_turn else Verdict(1, 0, ZERO, height)
 
     def _pair(self, members: Group, moment: Moment) -> Join | None:
         sides = [cluster for cluster in moment.clusters if not cluster.isdisjoint(members)]

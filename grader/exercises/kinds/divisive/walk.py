@@ -80,7 +80,7 @@ class Walk:
         if index is None:
             index = self._stand_in()
         step = self._step(cluster, None if index is None else pending.pop(index))
-        step.row = cluster if index is None else index
+        step.row, step.written_in = cluster if index is None else index, index
         step.tie |= len(widest) > 1
         overtaken = index is not None and any(n < index and parent_of(row) in waiting for n, row in pending.items())
         if overtaken and not any(done.fault for done in self.work.steps):

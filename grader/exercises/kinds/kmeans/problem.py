@@ -44,7 +44,7 @@ class KMeans(KMeansGivens):
         if self.max_iterations:
             parts["converged"] = Part(say("kmeans.converged"), YesNo(), 1)
         if self.max_iterations and self.shown:
-            parts["solution"] = Part(say("kmeans.solution"), clusters, 2)
+            parts["solution"] = Part(say("kmeans.solution"), clusters, 1)
         return parts | {"sse": Part(say("kmeans.last_sse" if self.max_iterations else "kmeans.final_sse"), number, 2)}
 
     def statement(self) -> Sequence[Block]:

@@ -1,5 +1,6 @@
 """Lining a student's rows up with the iterations that they answer."""
 
+from collections.abc import Mapping
 from typing import Any, cast
 
 from grader.algorithms import kmeans
@@ -7,7 +8,13 @@ from grader.algorithms.geometry import other_metric
 from grader.answers.rows import Rows
 from grader.exercises.kinds.kmeans.givens import KMeansGivens
 
-Row = dict[str, Any]  # each column's value, None if blank, or Unreadable
+
+class Row(dict[str, Any]):
+    """Each column's value: None if blank, or `Unreadable`."""
+
+    def __init__(self, cells: Mapping[str, Any], written_in: int | None = None, skipped_by: int | None = None) -> None:
+        super().__init__(cells)
+        self.written_in, self.skipped_by = written_in, skipped_by
 
 
 def has(row: Row, key: str) -> bool:
@@ -18,14 +25,14 @@ class RowReader:
     def __init__(self, problem: KMeansGivens) -> None:
         self.problem, self.record = problem, cast(Rows, problem.parts["iterations"].shape).record
         self.types = {key: kind for key, (_, kind) in self.record.columns.items()}
-        self.blank: Row = dict.fromkeys(self.types)
+        self.blank = Row(dict.fromkeys(self.types))
 
     def same(self, key: str, row: Row, value: object) -> bool:
         return has(row, key) and not self.types[key].compare(row[key], value).errors
 
     def read(self, raw: list[object], *, started_right: bool) -> list[Row]:
         """Leave out rows that are no iteration, and make room for iterations that were skipped."""
-        rows = list(map(self.record.read_cells, raw))
+        rows = [Row(self.record.read_cells(cells), n) for n, cells in enumerate(raw)]
         trace, shown = self.problem.trace if rows else [], self.problem.shown
         if len(rows) > 1 and self._restates_the_start(*rows[:2]):
             rows = rows[1:]
@@ -40,7 +47,8 @@ class RowReader:
             on_track = started_right
             if aligned:
                 on_track = done <= len(trace) and self.same("centroids", aligned[-1], trace[done - 1].centroids)
-            aligned += [self.blank] * (self._skipped(row, done) if on_track else 0) + [row]
+            skipped = self._skipped(row, done) if on_track else 0
+            aligned += [Row(self.blank, skipped_by=row.written_in)] * skipped + [row]
         return aligned
 
     def _restates_the_start(self, row: Row, after: Row) -> bool:

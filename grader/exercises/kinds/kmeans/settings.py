@@ -1,8 +1,10 @@
 """Drawing k-means problems."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
 from random import Random
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, model_validator
 
@@ -12,7 +14,11 @@ from grader.core.models import invalid
 from grader.exercises.drawing import lettered, shuffled, span_for
 from grader.exercises.problem import Settings
 
+if TYPE_CHECKING:
+    from grader.exercises.lloyd_search import Wanted
+
 _BATCHES = 1500
+_RESISTING_TRIES = 100
 _FEWEST_TO_HIDE = 7
 _SPARE_ROWS = 2
 _LONGEST_OPEN_RUN = 3
@@ -42,13 +48,6 @@ class KMeansSettings(Settings):
         natural = self.iterations or max(2, self.shown + 1)
         return min(natural, self.max_iterations or natural)
 
-    @property
-    def off_the_halves(self) -> int:
-        """How many points halving by eye must misplace. Where one row is asked, one would pass for a slip."""
-        if self.k > 2 or self.points < _FEWEST_TO_HIDE:
-            return 0
-        return 2 if self.dimensions == 2 and self.moving - self.shown == 1 else 1
-
     @model_validator(mode="after")
     def _check(self) -> "KMeansSettings":
         if self.points <= 2 * self.k:
@@ -65,28 +64,35 @@ class KMeansSettings(Settings):
     def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
         from grader.exercises import lloyd_search as search  # numpy is slow to import, and marking does without it
 
-        wanted = search.Wanted(
+        fair = search.Wanted(
             self.moving,
             finishes=rng.random() < 0.5 if self.open_ended else (self.iterations or 0) <= self.moving,
             metric=self.metric,
             first_switches=1 if self.dimensions == 1 and self.start == "partition" else 2,
             margin=search.margin(self.decimals),
             metric_matters=self.dimensions > 1 and not self.shown,
-            off_the_halves=self.off_the_halves,
-            first_off_the_halves=2 if self.off_the_halves and self.dimensions == 2 and not self.shown else 0,
+            first_asked=self.shown,
         )
+        homes = tuple(index * self.k // self.points for index in range(self.points))
+        span = span_for(self.points, self.dimensions)
+        runs = search.Runs(self.dimensions, span, homes, from_partition=self.start == "partition")
         generator = search.numpy_generator(rng)
-        homes = [index * self.k // self.points for index in range(self.points)]
-        for _ in range(_BATCHES):
-            points = search.random_points(
-                generator, self.dimensions, self.points, span_for(self.points, self.dimensions)
-            )
-            starts = search.partition_means(points, homes) if self.start == "partition" else points[:, : self.k]
-            for draw in search.fair_runs(points, starts, wanted)[0]:
-                if search.all_distinct(found := search.as_lists(points, draw)):
-                    yield self._problem(found, homes, rng)
+        resisting = next(filter(runs.are_common, self._resisting(fair)), None)
+        found = islice(runs.find(resisting, generator, _BATCHES), _RESISTING_TRIES) if resisting else ()
+        for points in chain(found, runs.find(fair, generator, _BATCHES)):
+            yield self._problem(points, homes, rng)
 
-    def _problem(self, found: list[list[int]], homes: list[int], rng: Random) -> dict[str, Any]:
+    def _resisting(self, fair: "Wanted") -> Iterator["Wanted"]:
+        """Runs that halving the points by eye does not solve, the best first. One misplaced would pass for a slip."""
+        if self.k > 2 or self.points < _FEWEST_TO_HIDE:
+            return
+        best = replace(fair, first_off_the_halves=2, off_the_halves=2 if self.moving - self.shown == 1 else 1)
+        yield best
+        yield replace(best, smallest_first=1)
+        yield replace(best, off_the_halves=1)
+        yield replace(fair, off_the_halves=1)
+
+    def _problem(self, found: list[list[int]], homes: Sequence[int], rng: Random) -> dict[str, Any]:
         order = list(range(self.points)) if self.start == "first" else shuffled(range(self.points), rng)
         labelled = lettered(order)
         partition = [[label for label, index in labelled.items() if homes[index] == n] for n in range(self.k)]

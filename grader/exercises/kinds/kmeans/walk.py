@@ -38,7 +38,9 @@ class Walk:
         reader = RowReader(problem)
         self.types, self.blank, self._same = reader.types, reader.blank, reader.same
         start = work.given("start") if "start" in problem.parts else None
-        started_right = not isinstance(start, list) or reader.same("centroids", {"centroids": start}, problem.start)
+        started_right = not isinstance(start, list) or reader.same(
+            "centroids", Row({"centroids": start}), problem.start
+        )
         self.rows = work.rows("iterations", lambda raw: reader.read(raw, started_right=started_right))
 
     def run(self) -> None:
@@ -119,9 +121,8 @@ class Walk:
 
         def step(key: str, value: Any, **details: Any) -> Step[Any]:
             title = say(f"kmeans.step_{key}", n=number)
-            return Step(
-                ("iterations", index, key), title, self.types[key], value, row[key], weight=_WEIGHTS[key], **details
-            )
+            details |= {"weight": _WEIGHTS[key], "written_in": row.written_in, "skipped_by": row.skipped_by}
+            return Step(("iterations", index, key), title, self.types[key], value, row[key], **details)
 
         repeats = 0 < index < len(self.rows) and has(row, "clusters") and self._same("clusters", row, before.clusters)
         assigning = step(
@@ -169,7 +170,7 @@ class Walk:
         self, step: Step[list[Point]], given: list[Point], clusters: Clusters, old: list[Point]
     ) -> Verdict[list[Point]]:
         verdict = judge_means(self.points, clusters, step, given)
-        unmoved = verdict.errors > len(verdict.shorts) and not step.type.compare(given, old).errors
+        unmoved = verdict.real_errors > 0 and not step.type.compare(given, old).errors
         return replace(verdict, degenerate=unmoved)
 
     def _sse(self, state: State) -> dict[str, Any]:
