@@ -89,3 +89,23 @@ def test_the_pictures_cover_all_four_outcomes():
 def test_impossible_settings_name_the_one_to_loosen(kind, settings, named):
     with pytest.raises(GraderError, match=named):
         drawn(kind, **settings)
+
+
+@pytest.mark.parametrize("settings", [{}, {"dimensions": 1, "points": 7}, {"shown": 1, "max_iterations": 2}])
+def test_halving_the_points_by_eye_misplaces_two_in_the_first_iteration_asked(settings):
+    for seed in range(6):
+        problem = drawn("kmeans", seed, **settings)
+        points, cluster = problem.stored()["points"], set(problem.solution()["iterations"][0]["clusters"][0])
+        for axis in range(settings.get("dimensions", 2)):
+            order = sorted(points, key=lambda label: points[label][axis])
+            for half in {len(order) // 2, (len(order) + 1) // 2}:
+                is_a_clear_cut = points[order[half - 1]][axis] != points[order[half]][axis]
+                misplaced = len(cluster ^ set(order[:half]))
+                assert min(misplaced, len(order) - misplaced) >= 2 or not is_a_clear_cut
+
+
+@pytest.mark.parametrize("points", [5, 6, 7])
+def test_the_later_merges_of_a_small_tree_are_no_entries_of_the_matrix(points):
+    for seed in range(15):
+        merges = drawn("dendrogram", seed, points=points).solution()["merges"]
+        assert all(len(merge["members"]) > 2 for merge in merges[len(merges) // 2 :])

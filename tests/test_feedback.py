@@ -12,7 +12,7 @@ from grader import api
 from grader.core.messages import LANGUAGES, catalogue
 from grader.exercises.kinds.concepts import Topic
 from grader.marking import rules, ties
-from tests.helpers import UNIT_KMEANS, Course, grader, write
+from tests.helpers import UNIT_KMEANS, Course, grader, marked, write
 
 CENTROID = {
     "kind": "centroid",
@@ -187,3 +187,44 @@ def test_check_says_when_ties_were_not_all_tried(monkeypatch):
     assert not api.check(*paths).settled
     assert "a person must mark it" in grader("check", *paths, status=1).stdout
     assert "needs_review" in grader("check", *paths, "--json", status=1).stdout
+
+
+def messages(problem, answer):
+    return {step["id"]: step["message"] for step in marked(problem, answer)["steps"]}
+
+
+def test_an_error_names_the_students_row_where_that_is_not_the_keys():
+    restated = {"clusters": [[], []], "centroids": [[1], [2]]}
+    first, last = iterations("A BCDEF", "ABC DEF")
+    answer = {"iterations": [restated, first, last | {"centroids": [[2], [15]]}]}
+    assert "This is your row 3." in messages(UNIT_KMEANS, answer)["iterations.2.centroids"]
+    answer["iterations"].remove(restated)
+    assert "your row" not in messages(UNIT_KMEANS, answer)["iterations.2.centroids"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "part", "rows"),
+    [
+        ({"kind": "dendrogram", "linkage": "single"}, "merges", [["AB", 1], ["ABCD", 99]]),
+        ({"kind": "divisive"}, "splits", [["AB, CD", 12], ["A, B", 99]]),
+    ],
+)
+def test_so_does_one_in_a_tree_that_skips_a_row(kind, part, rows):
+    problem = kind | {"points": dict(zip("ABCD", [0, 1, 10, 12]))}
+    assert "This is your row 2." in messages(problem, {part: rows})[f"{part}.3"]
+
+
+def test_a_skipped_iteration_says_which_row_leaps_over_it():
+    said = messages(UNIT_KMEANS, {"iterations": iterations("ABC DEF"), "sse": 4})
+    assert "Your row 1 is already a later iteration" in said["iterations.1.clusters"]
+
+
+def test_what_follows_from_earlier_answers_is_given_by_the_students_own_box():
+    first = {"clusters": [list("CDEF"), list("AB")], "centroids": [[9], [4]]}
+    said = messages(UNIT_KMEANS, {"iterations": [first, *iterations("ABC DEF")], "sse": 4})
+    assert "lead to: cluster 2: 1.5" in said["iterations.1.centroids"]
+
+
+def test_a_whole_point_that_is_unreadable_is_not_blamed_on_one_axis():
+    said = messages(CENTROID, {"centroids": ["one, three", [7.67, 7.67]]})["centroids"]
+    assert "At “cluster 1”" in said

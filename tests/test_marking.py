@@ -245,3 +245,15 @@ def test_surplus_splits_are_an_error():
     )
     assert statuses(problem, {"splits": right}) == [OK] * 3
     assert statuses(problem, {"splits": [*right, ["AC, BD", 99]]}) == [OK, OK, HALF]
+
+
+def test_two_wrong_numbers_after_right_work_are_followed_through():
+    answer = run(("A|BCDEF", [0, 5]), ("AB|CDEF", [1.5, 9]), ("ABC|DEF", [2, 11]), sse=4)
+    assert statuses(UNIT_KMEANS, answer)[:4] == [OK, WRONG, FOLLOWS, FOLLOWS]
+
+
+@pytest.mark.parametrize(("height", "is_explained"), [(1.5, True), (9, False)])
+def test_a_wrong_distance_explains_an_early_merge_only_if_its_height_gave_it_the_turn(height, is_explained):
+    """A and B are 1 apart, C and D 2, and D and E 9."""
+    steps = marked(LINE, merges(f"AB@1 DE@{height} ABC@5 ABCDE@16"))["steps"]
+    assert ("One wrong distance" in steps[1]["message"]) is is_explained
