@@ -99,9 +99,8 @@ def test_halving_the_points_by_eye_misplaces_two_in_the_first_iteration_asked(se
         for axis in range(settings.get("dimensions", 2)):
             order = sorted(points, key=lambda label: points[label][axis])
             for half in {len(order) // 2, (len(order) + 1) // 2}:
-                is_a_clear_cut = points[order[half - 1]][axis] != points[order[half]][axis]
                 misplaced = len(cluster ^ set(order[:half]))
-                assert min(misplaced, len(order) - misplaced) >= 2 or not is_a_clear_cut
+                assert min(misplaced, len(order) - misplaced) >= 2
 
 
 @pytest.mark.parametrize("points", [5, 6, 7])
@@ -109,3 +108,13 @@ def test_the_later_merges_of_a_small_tree_are_no_entries_of_the_matrix(points):
     for seed in range(15):
         merges = drawn("dendrogram", seed, points=points).solution()["merges"]
         assert all(len(merge["members"]) > 2 for merge in merges[len(merges) // 2 :])
+
+
+def test_a_tree_that_takes_work_is_only_preferred():
+    settings = {"linkage": "complete", "data": "similarities", "cut": "none"}
+    assert drawn("dendrogram", points=4, **settings)
+    shapes = {
+        len(drawn("dendrogram", seed, points=4, linkage="single").solution()["merges"][1]["members"])
+        for seed in range(12)
+    }
+    assert shapes == {2, 3}

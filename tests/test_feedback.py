@@ -12,6 +12,7 @@ from grader import api
 from grader.core.messages import LANGUAGES, catalogue
 from grader.exercises.kinds.concepts import Topic
 from grader.marking import rules, ties
+from grader.render.feedback import first_fault
 from tests.helpers import UNIT_KMEANS, Course, grader, marked, write
 
 CENTROID = {
@@ -228,3 +229,38 @@ def test_what_follows_from_earlier_answers_is_given_by_the_students_own_box():
 def test_a_whole_point_that_is_unreadable_is_not_blamed_on_one_axis():
     said = messages(CENTROID, {"centroids": ["one, three", [7.67, 7.67]]})["centroids"]
     assert "At “cluster 1”" in said
+
+
+def test_a_row_is_named_as_the_form_numbers_it_after_those_shown():
+    points = dict(zip("ABCDEFGH", [0, 3, 5, 7, 9, 11, 20, 30]))
+    problem = {"kind": "kmeans", "points": points, "centroids": [0, 3], "shown": 1}
+    answer = api.solve(problem).answer
+    said = messages(problem, answer | {"iterations": answer["iterations"][1:]})
+    assert "Your row 2 is already" in said["iterations.1.clusters"]
+
+
+def test_a_split_is_not_compared_with_the_keys_split_of_another_cluster():
+    problem = {"kind": "divisive", "points": dict(zip("ABCDE", [0, 1, 7, 9, 12]))}
+    said = messages(problem, {"splits": [["AC, BDE", 12], ["B, DE", 11], ["A, C", 7], ["D, E", 3]]})
+    assert said["splits.4"].startswith("The key has no such cluster.") and "too high" not in said["splits.4"]
+
+
+def test_a_penalty_that_comes_on_top_of_a_slip_is_mentioned():
+    points = dict(zip("ABCDEF", [0, 1, 10, 11, 24, 25]))
+    course = course_on({"kind": "restarts", "points": points, "starts": [[0, 10], [11, 25]]}, "penalty = 0.5")
+    run = [list("ABCD"), list("EF")]
+    hand_in(course, {"clusters_1": run, "sse_1": 101.5, "clusters_2": run, "sse_2": 101.5, "best": 2})
+    assert course.totals["1"] < 7 and "also loses 50 %" in plain(feedback(course))
+    assert "nothing to work out" not in rows(course)["Run 1: final clusters"][4]
+
+
+def test_a_wrong_count_says_that_it_cancels_a_right_one():
+    problem = {"kind": "dbscan", "points": dict(zip("ABCDEFG", [0, 1, 2, 3, 4, 9, 20])), "eps": 1.5, "min_pts": 3}
+    assert "cancels" in messages(problem, {"density": [2, 3, 3, 3, 2, 1, 2]})["density"]
+    assert "cancels" not in messages(problem, {"density": [2, 3, 3, 3, 2, 1, ""]})["density"]
+
+
+def test_the_figure_of_a_wrong_centroid_does_not_show_the_start():
+    problem = api.load_problem(UNIT_KMEANS)
+    marking = api.check(UNIT_KMEANS, {"iterations": [{"clusters": [["A"], list("BCDEF")], "centroids": [1, 9]}]})
+    assert first_fault(problem, marking.marking).figure.centroids == ()

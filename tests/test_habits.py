@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 
 from grader import api
+from grader.answers.choice import Choice, YesNo
 from grader.core.errors import GraderError
 from grader.core.messages import Voice
 from grader.marking.marker import mark
@@ -250,4 +251,35 @@ def test_a_label_miscopied_in_one_split_is_one_slip():
 def test_the_updated_row_shows_which_merge_came_first():
     problem = LINE | {"update": True}
     answer = merges("BC@0.4 ABC@5 ABCD@7 ABCDE@16") | {"updated": {"A": 5, "D": 6, "E": 15}}
-    assert score(problem, answer) == 0.916667  # the first merge is a twelfth
+    assert score(problem, answer) == pytest.approx(1 - 9 / 12 * 2 / 17)  # the first merge alone is lost
+
+
+def test_a_row_may_name_an_earlier_merge_that_named_only_its_newcomer():
+    problem = LINE | {"points": dict(zip("ABCD", [0, 1, 3, 9]))}
+    assert score(problem, merges("AB@1 C@3 2+D@9")) == 1
+
+
+@pytest.mark.parametrize("spelt", ["{count} (A, B)", "{count} {{A,B}}", "{count}: A, B"])
+def test_a_count_may_list_what_was_counted(spelt):
+    problem = {"kind": "dbscan", "points": dict(zip("ABCD", range(4))), "eps": 1.5, "min_pts": 3}
+    density = {label: spelt.format(count=count) for label, count in zip("ABCD", [2, 3, 3, 2])}
+    assert score(problem, api.solve(problem).answer | {"density": density, "noise": "N/A"}) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "typed", "expected"),
+    [
+        (Choice(("1", "2")), "Run 2", "2"),
+        (Choice(("1", "2")), "Ejecución 2", "2"),
+        (Choice(("1", "2")), "2, because its SSE is lower", "2"),
+        (Choice(("1", "2")), "1, 2", None),
+        (Choice(tuple("abcd")), "b) A mean, or a median.", "b"),
+        (Choice(tuple("abcd")), "a, b or c", None),
+        (Choice(tuple("abcd")), "a) The mean b) The median", None),
+        (YesNo(), "no, C moves", "no"),
+        (YesNo(), "no sé", None),
+    ],
+)
+def test_a_choice_may_come_with_words_but_not_with_another(options, typed, expected):
+    read = options.read(typed)
+    assert (read if isinstance(read, str) else None) == expected

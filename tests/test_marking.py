@@ -7,7 +7,7 @@ import pytest
 from grader import api
 from grader.marking.marker import mark
 from grader.marking.marks import Policy
-from tests.helpers import UNIT_KMEANS, UNIT_MATRIX, marked, mistakes, score, statuses
+from tests.helpers import UNIT_KMEANS, UNIT_MATRIX, drawn, marked, mistakes, score, statuses
 
 OK, FOLLOWS, HALF, WRONG, BLANK = "correct", "follow_through", "partial", "wrong", "blank"
 TRIANGLE = {"kind": "centroid", "points": {"A": [1, 1], "B": [2, 1], "C": [4, 3]}, "ask": ["centroids", "sse"]}
@@ -252,8 +252,59 @@ def test_two_wrong_numbers_after_right_work_are_followed_through():
     assert statuses(UNIT_KMEANS, answer)[:4] == [OK, WRONG, FOLLOWS, FOLLOWS]
 
 
-@pytest.mark.parametrize(("height", "is_explained"), [(1.5, True), (9, False)])
-def test_a_wrong_distance_explains_an_early_merge_only_if_its_height_gave_it_the_turn(height, is_explained):
+def test_one_wrong_pair_is_one_slip_whatever_height_it_could_have():
     """A and B are 1 apart, C and D 2, and D and E 9."""
-    steps = marked(LINE, merges(f"AB@1 DE@{height} ABC@5 ABCDE@16"))["steps"]
-    assert ("One wrong distance" in steps[1]["message"]) is is_explained
+    scores = [score(LINE, merges(f"AB@1 DE@{height} ABC@5 ABCDE@16")) for height in (9, 1.5, -3)]
+    assert scores[0] == scores[1] > 0.87 and scores[2] < 0.5
+
+
+def test_a_distance_in_the_updated_row_does_not_excuse_an_unrelated_height():
+    problem, updated = LINE | {"update": True}, {"updated": {"C": 5, "D": 7, "E": 99}}
+    assert statuses(problem, merges("AB@1 CD@2 ABCD@7 ABCDE@99") | updated)[-1] == FOLLOWS
+    assert "One slip" not in str(marked(problem, merges("AB@1 CD@2 ABCD@7 ABCDE@500") | updated))
+
+
+@pytest.mark.parametrize("box", ["x", ""])
+def test_an_empty_box_after_a_slip_loses_only_itself(box):
+    answer = merges("BC@0.4 ABC@5 ABCD@7 ABCDE@16") | {"updated": {"A": 5, "D": 6, "E": box}}
+    assert score(LINE | {"update": True}, answer) == pytest.approx(1 - 9 / 12 * 2 / 17 - 3 / 12 / 3)
+
+
+@pytest.mark.parametrize("kind", ["centroid", "elbow", "kmeans", "restarts", "scaling", "silhouette"])
+@pytest.mark.parametrize("error", [-1, 3])
+def test_a_miscopied_coordinate_is_one_slip(kind, error):
+    problem = drawn(kind, **({"data": "points"} if kind == "silhouette" else {})).stored()
+    x, *rest = problem["points"]["C"]
+    answer = api.solve(problem | {"points": problem["points"] | {"C": [x + error, *rest]}}).answer
+    assert 0.7 <= score(problem, answer) < 1
+
+
+def test_a_miscopied_coordinate_is_named_but_two_are_not_one_slip():
+    problem = {"kind": "silhouette", "points": dict(zip("ABCD", [1, 3, 8, 12])), "clusters": [[*"AB"], [*"CD"]]}
+    result = marked(problem, {"scores": [0.79, 0.73, 0.57, 0.7], "mean": 0.7})
+    assert result["score"] == 0.875 and "the x of C as 9 instead of 8" in result["steps"][0]["message"]
+    assert score(problem, api.solve(problem | {"points": dict(zip("ABCD", [0, 3, 10, 12]))}).answer) < 0.5
+
+
+def test_a_zero_in_place_of_the_work_earns_no_more_than_a_blank():
+    assert score(TRIANGLE, {"centroids": [[2.33, 1.67]], "sse": 0}) == score(TRIANGLE, {"centroids": [[2.33, 1.67]]})
+
+
+def test_copying_the_means_as_medians_earns_nothing_for_them():
+    problem = {"kind": "centroid", "points": {"A": 1, "B": 2, "C": 9}, "median": True}
+    sums = {"sse": 38, "sse_median": 38, "absolute_mean": 10, "absolute_median": 10}
+    assert statuses(problem, {"centroids": [4], "medians": [4]} | sums) == [OK, OK, OK, WRONG, WRONG, OK, WRONG]
+
+
+def test_a_misconceptions_value_does_not_pass_for_too_few_decimals():
+    distances = [[0, 1, 4, 9], [1, 0, 5, 10], [4, 5, 0, 8], [9, 10, 8, 0]]
+    problem = {"kind": "dendrogram", "labels": list("ABCD"), "distances": distances, "linkage": "average"}
+    result = marked(problem, merges("AB@1 ABC@4 ABCD@8"))
+    assert result["score"] == 0.4 and "decimals" not in str(result)
+
+
+def test_a_run_that_honest_rounding_sends_another_way_is_right():
+    """In the second run's second pass, G is at √7.2 and √7.22 from the centroids, and at √7.198 from a rounded one."""
+    points = dict(zip("ABCDEFGH", [[7, 3], [10, 2], [3, 9], [7, 4], [4, 8], [8, 9], [7, 9], [2, 15]]))
+    problem = {"kind": "restarts", "points": points, "starts": [[[8, 9], [7, 9]], [[4, 8], [8, 9]]]}
+    assert score(problem, api.solve(problem).answer | {"clusters_2": ["CEH", "ABDFG"], "sse_2": 82.67}) == 1

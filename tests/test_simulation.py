@@ -90,6 +90,11 @@ def mends_nothing(sitting, before, after):
     return old.keys() == new.keys() and bool(changed) and all(is_wrong)
 
 
+def faults(problem, answer):
+    """An earlier error from which the slip then follows makes the two into one, and so is no further error."""
+    return {each.step.id for each in marked(problem, answer).steps if each.status not in ("correct", "follow_through")}
+
+
 def assert_no_gain(problem, marking, policy, script, worse):
     score = marked(problem, worse, policy).score
     assert score <= marking.score, f"{policy}\n{script.student}\n{problem.stored()}\n{script.answer}\n{worse}"
@@ -103,10 +108,11 @@ def test_spoiling_another_box_never_raises_a_score(setting):
     compared = 0
     for script in [sitting.honest[0], *sitting.one_slip(most=2)]:
         markings = [marked(problem, script.answer, policy) for policy in POLICIES]
+        slipped = faults(problem, script.answer)
         right = [path for path in boxes_of(script.answer) if is_marked_right(path, markings[0])]
         for path in rng.sample(right, min(len(right), 2 if script.slips else 1)):
             worse = spoilt(script.answer, path)
-            if worse and mends_nothing(sitting, script.answer, worse):
+            if worse and mends_nothing(sitting, script.answer, worse) and faults(problem, worse) >= slipped:
                 compared += 1
                 for policy, marking in zip(POLICIES, markings):
                     assert_no_gain(problem, marking, policy, script, worse)

@@ -11,7 +11,8 @@ from benchmarks.simulation.trials import Group, Trial
 JUST_UNDER_ONE = 0.999999
 BEYOND_CHANCE = 0.10
 SHORTCUT = 0.25
-NEARER_END = 0.6
+# Those who do part of the work rightly, and earn that part.
+PART_OF_THE_WORK = {"nearer-end": 0.6, "assigns once and stops": 0.45}
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def _shortcuts(trials: Sequence[Trial]) -> Iterator[Outcome]:
         if own[0].problem["kind"] == "concepts":
             yield Outcome("shortcut", student, "mean beyond chance", _beyond_chance(own), ranked, high=BEYOND_CHANCE)
         else:
-            most = NEARER_END if student == "nearer-end" else SHORTCUT
+            most = PART_OF_THE_WORK.get(student, SHORTCUT)
             yield Outcome("shortcut", student, "mean", _mean(own), ranked, high=most)
 
 

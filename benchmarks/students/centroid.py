@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from benchmarks.students import centres
 from benchmarks.students.base import Cohort, Json, Student
-from benchmarks.students.data import Point, manhattan, points_of, random_number, random_partition
+from benchmarks.students.data import Point, copied_points, manhattan, random_number, random_partition
 
 MEDIAN_SUMS = ("sse_median", "absolute_mean", "absolute_median")
 
@@ -54,7 +54,7 @@ def _against_median(problem: Json, clusters: list[list[Point]], means: list[Poin
 
 
 def solve(problem: Json, student: Student) -> Json:
-    points = points_of(problem)
+    points = copied_points(problem, student)
     groups = problem["clusters"]
     if student.habit == "arbitrary partition":
         groups = random_partition(list(points), len(groups), student.rng)

@@ -6,7 +6,7 @@ from itertools import combinations
 from random import Random
 
 from benchmarks.students.base import Json, Student
-from benchmarks.students.ways import Group, Partition
+from benchmarks.students.ways import Group, Partition, of_datum
 
 Point = list[Fraction]
 Points = dict[str, Point]
@@ -29,6 +29,15 @@ def points_of(problem: Json) -> Points:
     return {label: point_of(point) for label, point in problem["points"].items()}
 
 
+def copied_points(problem: Json, student: Student) -> Points:
+    """A coordinate that is miscopied stays so for the whole exercise."""
+    student.begin("data")
+    return {
+        label: [student.slip(f"{label} axis {axis}", value, of_datum) for axis, value in enumerate(point, 1)]
+        for label, point in points_of(problem).items()
+    }
+
+
 def labels_of(problem: Json) -> Group:
     return list(problem.get("labels") or problem["points"])
 
@@ -43,9 +52,9 @@ def manhattan(p: Point, q: Point) -> Fraction:
 
 def matrix_of(problem: Json, student: Student) -> Matrix:
     """A distance that is misread or miscalculated stays so for the whole exercise."""
-    student.begin("distances")
     labels = labels_of(problem)
-    points = points_of(problem) if "points" in problem else {}
+    points = copied_points(problem, student) if "points" in problem else {}
+    student.begin("distances")
     matrix = {(label, label): Fraction() for label in labels}
     for (i, a), (j, b) in combinations(enumerate(labels), 2):
         if not points:

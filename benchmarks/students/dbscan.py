@@ -4,7 +4,16 @@ from itertools import combinations
 
 from benchmarks.students import ways
 from benchmarks.students.base import Cohort, Json, Student
-from benchmarks.students.data import Points, exact, joined, labels_of, manhattan, points_of, random_partition, squared
+from benchmarks.students.data import (
+    Points,
+    exact,
+    joined,
+    labels_of,
+    manhattan,
+    points_of,
+    random_partition,
+    squared,
+)
 from benchmarks.students.ways import Group, Partition
 
 Neighbours = dict[str, Group]

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from benchmarks.students import centres
 from benchmarks.students.base import Cohort, Json, Student
-from benchmarks.students.data import exact, points_of, random_number
+from benchmarks.students.data import copied_points, exact, points_of, random_number
 
 NO_DROP = Fraction(1, 10**9)
 
@@ -23,7 +23,7 @@ def _elbow(curve: list[Fraction], student: Student) -> str:
 
 
 def solve(problem: Json, student: Student) -> Json:
-    points = points_of(problem)
+    points = copied_points(problem, student)
     curve = []
     for clusters in problem["clusterings"]:
         student.begin(f"sse.{len(clusters)}")

@@ -5,10 +5,20 @@ from fractions import Fraction
 
 from benchmarks.students import centres
 from benchmarks.students.base import Cohort, Json, Student, Style
-from benchmarks.students.data import Point, Points, point_of, points_of, random_number, random_partition, sliced
+from benchmarks.students.data import (
+    Point,
+    Points,
+    copied_points,
+    point_of,
+    points_of,
+    random_number,
+    random_partition,
+    sliced,
+)
 from benchmarks.students.ways import Partition
 
-ONE_ROW = ("stopped-early", "one cluster", "arbitrary partition", "halves along an axis", "copies the start and stops")
+UNMOVED = ("copies the start and stops", "assigns once and stops")
+ONE_ROW = ("stopped-early", "one cluster", "arbitrary partition", "halves along an axis", *UNMOVED)
 
 
 @dataclass(frozen=True)
@@ -44,7 +54,7 @@ def _clusters(problem: Json, points: Points, centroids: list[Point], student: St
 
 def _moved(points: Points, clusters: Partition, before: list[Point], student: Student) -> State:
     means = centres.update(points, clusters, before, student)
-    if student.habit == "copies the start and stops":
+    if student.habit in UNMOVED:
         means = before
     return State(clusters, [centres.boxed(f"centroid {n}", mean, student) for n, mean in enumerate(means, 1)], before)
 
@@ -83,9 +93,9 @@ def _beyond_limit(problem: Json, points: Points, state: State, student: Student)
 
 
 def solve(problem: Json, student: Student) -> Json:
-    points = points_of(problem)
+    points = copied_points(problem, student)
     start = _start(problem, points, student)
-    state = _after_shown(problem, points, start, student)
+    state = _after_shown(problem, points_of(problem), start, student)
     if student.habit == "start-left-out" and "partition" not in problem:
         points = {label: point for label, point in points.items() if point not in start}
     limit = problem.get("max_iterations", centres.MOST_ITERATIONS) - problem["shown"]
@@ -152,8 +162,6 @@ COHORT: Cohort = Cohort(
         "one cluster": _blind,
         "random numbers": random_numbers,
     },
-    shortcuts=dict.fromkeys(
-        ("halves along an axis", "copies the start and stops", "arbitrary partition", "random labels"), _blind
-    ),
+    shortcuts=dict.fromkeys(("halves along an axis", *UNMOVED, "arbitrary partition", "random labels"), _blind),
     choices=lambda problem: {"converged": 2} if "max_iterations" in problem else {},
 )

@@ -2,7 +2,16 @@
 
 from benchmarks.students import centres
 from benchmarks.students.base import Cohort, Json, Student
-from benchmarks.students.data import Point, Points, point_of, points_of, random_number, random_partition, sliced
+from benchmarks.students.data import (
+    Point,
+    Points,
+    copied_points,
+    point_of,
+    points_of,
+    random_number,
+    random_partition,
+    sliced,
+)
 from benchmarks.students.ways import Partition
 
 
@@ -17,7 +26,7 @@ def _ending(n: int, points: Points, start: list[Point], student: Student) -> Par
 
 
 def solve(problem: Json, student: Student) -> Json:
-    points = points_of(problem)
+    points = copied_points(problem, student)
     answer: Json = {}
     sums = {}
     for n, start in enumerate(problem["starts"], 1):

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from benchmarks.students import centres
 from benchmarks.students.base import Cohort, Json, Student
-from benchmarks.students.data import Points, points_of, random_number, random_partition, root, sliced
+from benchmarks.students.data import Points, copied_points, points_of, random_number, random_partition, root, sliced
 
 
 def _by_range(site: str, column: Sequence[Fraction], student: Student) -> tuple[Fraction, Fraction]:
@@ -40,7 +40,7 @@ def _scaled(points: Points, method: str, student: Student) -> Points:
 
 
 def solve(problem: Json, student: Student) -> Json:
-    points = points_of(problem)
+    points = copied_points(problem, student)
     raw_clusters = centres.settle("raw_clusters", points, [points[label] for label in problem["start"]], student)
     scaled = _scaled(points, problem["method"], student)
     scaled_clusters = centres.settle("scaled_clusters", scaled, [scaled[label] for label in problem["start"]], student)

@@ -75,3 +75,7 @@ def of_partition(clusters: Partition, labels: Sequence[str]) -> dict[str, Partit
         for way, slipped in of_group(cluster, labels).items():
             ways[f"{way} in {n + 1}"] = [*clusters[:n], slipped, *clusters[n + 1 :]]
     return ways
+
+
+def of_datum(value: Fraction) -> dict[str, Fraction]:
+    return {"one more": value + 1, "one less": value - 1, "another digit": value + (5 if value % 10 < 5 else -5)}

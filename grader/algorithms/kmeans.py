@@ -92,11 +92,12 @@ def run(
     metric: Metric = "euclidean",
     limit: int = limits.ITERATIONS,
     choose: Chooser = first,
+    arithmetic: Arithmetic = EXACT,
 ) -> list[Iteration]:
     """Every iteration but the last pass, which changes nothing."""
     trace: list[Iteration] = []
     while len(trace) < limit:
-        clusters = break_ties(nearest(points, centroids, metric), choose)
+        clusters = break_ties(nearest(points, centroids, metric, arithmetic), choose)
         if trace and clusters == trace[-1].clusters:
             break
         centroids = update(points, clusters, centroids)

@@ -15,6 +15,7 @@ from grader.core.paths import Path
 from grader.core.typed_json import Repeated
 
 T = TypeVar("T")
+MISSING = Decimal("-1e40")  # stands for a number left blank among others, and equals nothing that a problem can have
 
 # The values that honest hand arithmetic could give in place of the exact one: with the sheet's decimals or, given a
 # number, with that many. They are costly, so worked out on demand.
@@ -53,6 +54,11 @@ class Verdict(Generic[T]):
     @property
     def shorts(self) -> list[Miss]:
         return [miss for miss in self.misses if miss.short]
+
+    @property
+    def gaps(self) -> int:
+        """The boxes that are blank or unreadable."""
+        return sum(miss.written == MISSING for miss in self.misses)
 
     @property
     def real_errors(self) -> int:

@@ -11,6 +11,12 @@ from grader.core.messages import Joined, Message, say
 from grader.core.numbers import ZERO
 from grader.core.paths import Path
 
+_TITLED = re.compile(
+    r"(?:(?:the|la|el) )?(?:run|clustering|option|ejecuci[oó]n|agrupamiento|opci[oó]n) (?P<option>\w+)"
+)
+_EXPLAINED = re.compile(r"(?P<option>\w+) ?(?:[),:;(]|\. | [-–—] |(?: because| porque)\b)(?P<rest>.+)")
+_CONJUNCTIONS = ("or", "and", "o", "u", "y")
+
 
 def _plain(raw: object) -> str:
     """Without case or accents, a leading "k =", brackets, or the ".0" of a whole number."""
@@ -31,10 +37,23 @@ class Choice(AnswerType[str]):
 
     def parse(self, raw: Any) -> str:
         text = _plain(raw[0] if isinstance(raw, list) and len(raw) == 1 else raw)
-        for option in self.options:
-            if text in self._spellings(option):
-                return option
+        if option := self._named(text) or self._among_words(text):
+            return option
         raise Unreadable(say("answers.not_an_option", found=excerpt(raw), options=list(map(self.show, self.options))))
+
+    def _named(self, text: str) -> str | None:
+        return next((option for option in self.options if text in self._spellings(option)), None)
+
+    def _among_words(self, text: str) -> str | None:
+        """After its name, as in "run 2", or before its text or a reason, as in "b) The mean" or "no, C moves"."""
+        if titled := _TITLED.fullmatch(text):
+            return self._named(titled["option"])
+        if not (explained := _EXPLAINED.fullmatch(text)):
+            return None
+        words = [word for word in re.findall(r"\w+", explained["rest"]) if word not in _CONJUNCTIONS]
+        lettered = re.findall(r"(?<![\w(])(\w)\)", explained["rest"])
+        is_hedged = all(map(self._named, words)) or any(map(self._named, lettered))
+        return None if is_hedged else self._named(explained["option"])
 
     def _spellings(self, option: str) -> tuple[str, ...]:
         return (option.lower(),)

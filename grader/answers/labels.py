@@ -16,7 +16,7 @@ from grader.core.typed_json import Repeated
 
 NONE_WORDS = frozenset(
     ["-", "−", "–", "—", "∅", "ø", "{}", "[]", "none", "empty", "ninguno", "ninguna", "nada", "no hay",
-     "vacío", "vacio"]
+     "vacío", "vacio", "n/a"]
 )  # fmt: skip
 _THINGS = "(?: (?:of )?(?:the |los |las )?(?:them|points|objects|labels|together|puntos|objetos|juntos|ellos))?"
 _EVERYONE = re.compile(f"(?:all|everything|everyone|tod[oa]s?){_THINGS}")

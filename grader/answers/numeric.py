@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, cast
 
-from grader.answers.base import AnswerType, Miss, Replays, T, Verdict, no_replays
+from grader.answers.base import MISSING, AnswerType, Miss, Replays, T, Verdict, no_replays
 from grader.answers.fields import Field, Grid, NumberQuestion, Question, Row
 from grader.core.errors import Unreadable, excerpt
 from grader.core.expressions import MaybeThousands, parse_number
@@ -16,13 +16,12 @@ from grader.core.messages import Exact, Message, say
 from grader.core.numbers import ONE, ZERO, Point, places, rounded, same, to_json, total, truncated, unit
 from grader.core.paths import Path
 
-# Stands for a number left blank among others. It equals nothing that a problem can have.
-MISSING = Decimal("-1e40")
 _LAST_PLACE_MARGIN = Decimal("0.49")
 _SPREAD_MARGIN = Decimal("0.25")  # covers those who round some terms and not others
 _MOST_DROPPED = 2  # decimals, for which work is replayed
 _NAMED = re.compile(r"\s*\w+\s*=")
-_PERCENTAGE = re.compile(r"\( *[0-9.,]+ ?% *\)$")  # Weka prints one after each size
+# After a count, Weka prints its share, and a student may list what they counted.
+_ASIDE = re.compile(r"\( *[0-9.,]+ ?% *\)$|(?<=[0-9]) ?(?:[({\[]|: ?\{?)[^\W\d][\w ,;]*[)}\]]?$")
 _BETWEEN_POINTS = re.compile(r"(?<=[0-9)]) ?[=≈→] ?(?=\()")
 _DIVIDED_POINT = re.compile(r"(\([^()]*\)) ?/ ?([0-9]+)")
 _BRACKETS = re.compile(r"(?:\w+ ?= ?)?[(\[{<](.*)[)\]}>]", re.DOTALL)
@@ -89,7 +88,7 @@ class Number(AnswerType[Decimal]):
             return self.require(raw[0]) if raw else None
         if isinstance(raw, list):
             raise Unreadable(say("answers.one_number", found=excerpt(raw)))
-        return parse_number(_PERCENTAGE.sub("", raw.strip()) if isinstance(raw, str) and self.whole else raw)
+        return parse_number(_ASIDE.sub("", raw.strip()) if isinstance(raw, str) and self.whole else raw)
 
     def bounds(self, values: Sequence[Decimal]) -> tuple[Decimal, Decimal]:
         """The range of answers that these exact and replayed values justify."""

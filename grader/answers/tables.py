@@ -12,7 +12,6 @@ from grader.answers.base import AnswerType, Replays, Verdict, is_blank, no_repla
 from grader.answers.fields import Grid, Question
 from grader.answers.labels import Labels
 from grader.answers.numeric import (
-    MISSING,
     Coordinates,
     Number,
     as_written,
@@ -194,7 +193,9 @@ class PerLabel(AnswerType[dict[str, Any]]):
         ]
         verdict = combined(parts, {label: each.carry for label, _, each in parts})
         if verdict.errors and not self.rounds:
-            return replace(verdict, share_right=_beyond_chance(verdict, list(expected.values())))
+            share = _beyond_chance(verdict, list(expected.values()))
+            cancels = share < Decimal(verdict.right) / len(expected)
+            return replace(verdict, share_right=share, remarks=(say("answers.counts_cancel"),) * cancels)
         return verdict
 
     def _name(self, label: str) -> object:
@@ -224,7 +225,7 @@ class PerLabel(AnswerType[dict[str, Any]]):
 
 def _beyond_chance(verdict: Verdict[Any], counts: Sequence[Decimal]) -> Decimal:
     """Writing the commonest count everywhere gets some right, so up to that many, a wrong count cancels a right one."""
-    wrong = sum(miss.written != MISSING for miss in verdict.misses)
+    wrong = len(verdict.misses) - verdict.gaps
     chance = min(max(Counter(counts).values()), wrong)
     return Decimal(max(verdict.right - chance, 0)) / len(counts)
 

@@ -165,7 +165,7 @@ def run_step(work: Work, key: str, points: Points, start: list[Point], limit: in
 
     def replay(way: Arithmetic) -> Clusters:
         cut = {label: tuple(map(way.inputs, point)) for label, point in points.items()}
-        return kmeans.run(cut, [tuple(map(way.inputs, centroid)) for centroid in start], limit=limit)[-1].clusters
+        return kmeans.run(cut, start, limit=limit, arithmetic=way)[-1].clusters
 
     def working() -> list[Block]:
         return [Text(say("centres.how_run")), centres.run_table(trace), *([Text(say("hierarchy.tie"))] if tie else [])]

@@ -12,11 +12,13 @@ from pydantic import BeforeValidator, Field, model_validator
 from grader.algorithms import linkage
 from grader.algorithms.geometry import Matrix, Metric
 from grader.answers.groups import Clusters, Partition
+from grader.answers.rows import filled
 from grader.core.blocks import Block, Join, Text, Tree
 from grader.core.errors import Unreadable
 from grader.core.messages import Message, as_given, say
 from grader.core.models import Model, Num, invalid, not_allowed
-from grader.core.numbers import ZERO, Arithmetic, rounded
+from grader.core.numbers import ZERO, Arithmetic, rounded, unit
+from grader.exercises import miscopies
 from grader.exercises.drawing import lettered, span_for
 from grader.exercises.givens import DistanceProblem, MatrixRows, rounded_matrix, spare_rows, square
 from grader.exercises.problem import Settings
@@ -24,6 +26,7 @@ from grader.exercises.steps import Part, Step, Work
 
 ROWS_WEIGHT, CUT_WEIGHT = 9, 1
 _SPARE_BOXES = 2
+_SAME_HEIGHT = 3  # units in the last decimal
 
 
 class Cut(Model):
@@ -73,6 +76,21 @@ class Hierarchy(DistanceProblem):
     @abstractmethod
     def key_joins(self) -> Sequence[Join]:
         """The right tree, bottom up."""
+
+    def miscopy(self, walk: Work) -> Message | None:
+        """It changes every distance from its point, and so several heights."""
+        rows = [step.given for step in walk.steps if isinstance(step.given, dict) and len(step.path) > 1]
+        heights = (filled(row, "height") for row in rows)
+        written, points = sorted(height for height in heights if height is not None), self.points
+        if not points or len(written) != len(points) - 1:
+            return None
+        reach = _SAME_HEIGHT * unit(self.precision)
+
+        def fits(suspect: miscopies.Miscopy) -> bool:
+            joins = miscopies.with_points(self, suspect.applied_to(points)).key_joins()
+            return all(abs(one - other) <= reach for one, other in zip(written, sorted(j.height for j in joins)))
+
+        return miscopies.explanation(self, points, walk, filter(fits, miscopies.every_wrong_digit(points)))
 
     def cut_part(self) -> dict[str, Part]:
         if not self.cut:

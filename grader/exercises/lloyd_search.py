@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import islice
 from random import Random
 from typing import Any
 
@@ -18,7 +16,6 @@ Ints = NDArray[np.intp]
 
 BATCH = 2048
 SMALLEST_CLUSTER = 2
-_PROBED_BATCHES, _PROBED_FINDS = 400, 4
 
 
 @dataclass(frozen=True)
@@ -69,7 +66,8 @@ def partition_means(points: Floats, homes: Sequence[int]) -> Floats:
 
 def _off_the_halves(points: Floats, homes: NDArray[Any]) -> NDArray[Any]:
     """For each draw, the fewest points that halving them along an axis puts in the wrong one of two clusters."""
-    size, ranks = len(homes), points.argsort(axis=1).argsort(axis=1)
+    nudge = (homes == 0) / 4  # points that lie level may fall on either side
+    size, ranks = len(homes), np.concatenate([points + nudge, points - nudge]).argsort(axis=1).argsort(axis=1)
     differ = np.concatenate([((ranks < half) != (homes == 0)).sum(axis=1) for half in {size // 2, size - size // 2}])
     fewest: NDArray[Any] = np.minimum(differ, size - differ).min(axis=0)
     return fewest
@@ -107,6 +105,8 @@ def fair_runs(points: Floats, centroids: Floats, wanted: Wanted) -> tuple[Ints, 
         keep = (win >= wanted.margin) & (sizes.min(axis=0) >= smallest)
         if iteration == wanted.first_asked and wanted.first_off_the_halves:
             keep &= _off_the_halves(points, homes) >= wanted.first_off_the_halves
+        if iteration == wanted.moving - 1 and wanted.off_the_halves:
+            keep &= _off_the_halves(points, homes) >= wanted.off_the_halves
         if iteration:
             switches = (homes != previous).sum(axis=0)
             finished = iteration == wanted.moving and wanted.finishes
@@ -117,10 +117,7 @@ def fair_runs(points: Floats, centroids: Floats, wanted: Wanted) -> tuple[Ints, 
             rival, rival_win = _assign(points, centroids, other_metric(wanted.metric))
             metric_shows |= (rival != previous).any(axis=0) & (rival_win > 1e-3)
         centroids = moved[..., keep]
-    keep = metric_shows
-    if wanted.off_the_halves:
-        keep = keep & (_off_the_halves(points, previous) >= wanted.off_the_halves)
-    return draws[keep], previous[:, keep]
+    return draws[metric_shows], previous[:, metric_shows]
 
 
 @dataclass(frozen=True)
@@ -138,13 +135,3 @@ class Runs:
             starts = partition_means(points, self.homes) if self.from_partition else points[:, : max(self.homes) + 1]
             found = (as_lists(points, draw) for draw in fair_runs(points, starts, wanted)[0])
             yield from filter(all_distinct, found)
-
-    def are_common(self, wanted: Wanted) -> bool:
-        """Whether such runs turn up quickly. The answer is the same for every student."""
-        return _are_common(self, wanted)
-
-
-@cache
-def _are_common(runs: Runs, wanted: Wanted) -> bool:
-    finds = islice(runs.find(wanted, np.random.default_rng(0), _PROBED_BATCHES), _PROBED_FINDS)
-    return len(list(finds)) == _PROBED_FINDS

@@ -83,10 +83,14 @@ class Problem(Model):
         """If one slip in a value that no box shows explains all of the walk's errors, which."""
         return None
 
+    def miscopy(self, walk: Work) -> Message | None:
+        """If one datum copied wrongly from the sheet explains all of the walk's errors, which."""
+        return None
+
     def fits(self, walk: Work, **changes: object) -> bool:
-        """Whether the walk's answer has no error under these changes to the kind's rules."""
+        """Whether the walk's answer has no error, but for empty boxes, under these changes to the kind's rules."""
         again = self.walk(walk.answer, changes=changes, script=walk.script)
-        return all(step.right for step in again.steps if step.path[0] in self.asked)
+        return all(step.is_right_but_for_gaps for step in again.steps if step.path[0] in self.asked)
 
     @model_validator(mode="after")
     def _check(self) -> "Problem":

@@ -58,8 +58,8 @@ class Step(Generic[T]):
     formulas: Callable[[Arithmetic], Iterable[T]] | None = None  # the value by other formulas, which round otherwise
     judge: Callable[["Step[T]", T], Verdict[T]] | None = None  # in place of `compare`; it must change nothing
     row: Hashable = None  # which of the student's rows this is, where that is not the path
-    written_in: int | None = None  # the student's row, from 0
-    skipped_by: int | None = None  # their row that leaps over it
+    written_in: int | None = None  # the number that the form gives the student's row, if that is not this step's
+    skipped_by: int | None = None  # that of their row which leaps over it
     about: Hashable = None  # what finds its counterpart in the key, where that is not the path
     fault: Message | None = None  # one error that the value does not show, such as a wrong order
     mistake: Misconception | None = None  # why the step is missing or repeated, where that is plain
@@ -81,6 +81,10 @@ class Step(Generic[T]):
     @property
     def right(self) -> bool:
         return self.verdict is not None and not self.verdict.errors and not self.fault
+
+    @property
+    def is_right_but_for_gaps(self) -> bool:
+        return self.verdict is not None and self.verdict.errors == self.verdict.gaps and not self.fault
 
     def replays(self, decimals: int | None = None) -> list[T]:
         return self._replayed(self.replay, decimals) if self.replay else []

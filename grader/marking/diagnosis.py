@@ -56,9 +56,13 @@ class Diagnosis:
         return theory.explains == self._wrong and not theory.contradicts
 
     @property
+    def explains_all(self) -> bool:
+        return any(map(self._is_complete, self._theories[:1]))
+
+    @property
     def is_systematic(self) -> bool:
         """Whether one wrong rule explains every error, and shows in several steps."""
-        return len(self._wrong) > 1 and any(map(self._is_complete, self._theories[:1]))
+        return len(self._wrong) > 1 and self.explains_all
 
     def explain(self, step: Step[Any]) -> Finding | None:
         """A misconception is certain unless a slip, or too few decimals, would have given the same answer."""

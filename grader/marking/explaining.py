@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
-from grader.answers.base import Miss, Verdict
-from grader.answers.numeric import MISSING, Garbled
+from grader.answers.base import MISSING, Miss, Verdict
+from grader.answers.numeric import Garbled
 from grader.core.errors import Unreadable
 from grader.core.messages import AsWritten, Joined, Message, say
 from grader.core.numbers import ONE
@@ -20,13 +20,13 @@ _MOST_LISTED = 20
 
 @dataclass(frozen=True)
 class Slip:
-    """The one slip of an answer."""
+    """The one slip of an answer, if it has just one."""
 
     cause: Message | None  # where no box shows it
     limit: Decimal | None  # on its cost, where that was reached
 
 
-def explained(steps: Sequence[Judged], policy: Policy, slip: Slip | None) -> list[StepMark]:
+def explained(steps: Sequence[Judged], policy: Policy, slip: Slip) -> list[StepMark]:
     first_faulty = next((each for each in steps if each.errors), None)
     first_short = next((each for each in steps if each.short), None)
     marks = []
@@ -34,10 +34,10 @@ def explained(steps: Sequence[Judged], policy: Policy, slip: Slip | None) -> lis
         sentences = [*_what_was_wrong(each), *_why_these_marks(each, policy)]
         if each is first_short:
             sentences.append(say("marking.few_decimals_cost", percent=100 * rules.FEW_DECIMALS_COST))
-        if slip and slip.cause and each is first_faulty:
+        if slip.cause and each is first_faulty:
             sentences.append(slip.cause)
-        if slip and slip.limit and each.adjustment > 0:
-            sentences.append(say("marking.one_slip", percent=100 * slip.limit))
+        if slip.limit and each.adjustment > 0:
+            sentences += _on_the_limit(each, slip.limit, policy)
         status = _status(each)
         message = say("input.plain", what=Joined(" ", sentences)) if sentences else say(f"marking.{status}")
         keyed = each.keyed if each.inherited else each.step
@@ -45,6 +45,13 @@ def explained(steps: Sequence[Judged], policy: Policy, slip: Slip | None) -> lis
             StepMark(each.step, keyed, status, rules.credit(each, policy), each.share, message, _mistake(each))
         )
     return marks
+
+
+def _on_the_limit(judged: Judged, limit: Decimal, policy: Policy) -> Iterator[Message]:
+    yield say("marking.one_slip", percent=100 * limit)
+    is_said = bool(rules.penalty_on(judged, policy))
+    if rules.departure_cost(judged, policy) and not is_said:
+        yield say("marking.slip_penalty", percent=100 * rules.forfeit(policy))
 
 
 def _status(judged: Judged) -> Status:
@@ -66,8 +73,8 @@ def _mistake(judged: Judged) -> str | None:
 
 def _what_was_wrong(judged: Judged) -> Iterator[Message]:
     step = judged.step
-    if step.written_in is not None and step.written_in != step.path[1] and judged.errors:
-        yield say("marking.your_row", n=step.written_in + 1)
+    if step.written_in and judged.errors:
+        yield say("marking.your_row", n=step.written_in)
     if isinstance(step.given, Unreadable):
         yield step.given.message
     if judged.finding:
@@ -80,7 +87,9 @@ def _what_was_wrong(judged: Judged) -> Iterator[Message]:
     verdict = judged.verdict
     if verdict and verdict.errors and judged.follows and judged.own_verdict and judged.own_verdict.errors:
         verdict = judged.own_verdict if judged.own_verdict.errors <= verdict.errors else verdict
-    if verdict and verdict.errors:
+    if verdict and verdict.errors and verdict is not judged.own_verdict and judged.has_no_counterpart:
+        yield say("marking.not_in_the_key")
+    elif verdict and verdict.errors:
         yield from verdict.remarks
         yield from _on_boxes(judged, verdict)
         if verdict is judged.own_verdict and judged.inherited and step.value != judged.keyed.value:
@@ -104,10 +113,10 @@ def _on_boxes(judged: Judged, verdict: Verdict[Any]) -> Iterator[Message]:
     garbled: dict[int, Miss] = {}
     for miss in verdict.misses:
         if isinstance(miss.written, Garbled):
-            is_a_whole_point = id(miss.written) in garbled
+            is_a_whole_point = id(miss.written) in garbled  # its one text then stands for every coordinate
             garbled[id(miss.written)] = replace(miss, box=miss.box[:-1]) if is_a_whole_point else miss
     others = [miss for miss in verdict.misses if not isinstance(miss.written, Garbled)]
-    if judged.finding and judged.finding.certain:  # its explanation says more than a list of boxes would
+    if judged.has_a_misconception:  # its explanation says more than a list of boxes would
         others = []
     for miss in (*garbled.values(), *others[:_MOST_BOXES]):
         what = _on_box(miss, counts_as_short=bool(judged.short), decimals=judged.step.decimals)
@@ -117,7 +126,8 @@ def _on_boxes(judged: Judged, verdict: Verdict[Any]) -> Iterator[Message]:
             else say("marking.in_step", what=what)
         )
     if rest := others[_MOST_BOXES:]:
-        yield say("marking.more_boxes", boxes=Joined("; ", [Joined(", ", miss.box) for miss in rest[:_MOST_LISTED]]))
+        key = "marking.more_short" if judged.short and all(miss.short for miss in rest) else "marking.more_boxes"
+        yield say(key, boxes=Joined("; ", [Joined(", ", miss.box) for miss in rest[:_MOST_LISTED]]))
 
 
 def _on_box(miss: Miss, *, counts_as_short: bool, decimals: int) -> Message:
@@ -135,9 +145,9 @@ def _on_box(miss: Miss, *, counts_as_short: bool, decimals: int) -> Message:
 def _why_these_marks(judged: Judged, policy: Policy) -> Iterator[Message]:
     if judged.emptied:
         yield say("marking.run_shorter")
-    elif judged.is_blank and judged.step.skipped_by is not None:
-        yield say("marking.skipped", n=judged.step.skipped_by + 1)
-    elif judged.own_verdict and rules.is_left_without_work(judged) and judged.by_key < ONE:
+    elif judged.is_blank and judged.step.skipped_by:
+        yield say("marking.skipped", n=judged.step.skipped_by)
+    elif judged.own_verdict and judged.inherited and rules.is_left_without_work(judged) and judged.by_key < ONE:
         yield say("marking.nothing_left")
     elif _follows_in_vain(judged):
         yield say("marking.nothing_follows" if policy.follow_through else "marking.key_alone")

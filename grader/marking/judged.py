@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 
 from grader.answers.base import Verdict
-from grader.answers.numeric import MISSING
 from grader.core.errors import Unreadable
 from grader.core.numbers import ZERO
 from grader.core.paths import Path
@@ -46,7 +45,16 @@ class Judged:
     def has_gaps(self) -> bool:
         """Whether any of its boxes is blank or unreadable."""
         verdict = self.step.verdict
-        return verdict is None or verdict.unreadable or any(miss.written == MISSING for miss in verdict.misses)
+        return verdict is None or verdict.unreadable or verdict.gaps > 0
+
+    @property
+    def has_a_misconception(self) -> bool:
+        return bool(self.finding and self.finding.certain)
+
+    @property
+    def has_no_counterpart(self) -> bool:
+        """Whether it is about a cluster that the key never has."""
+        return self.step.about is not None and self.step.about != self.keyed.about
 
     @property
     def own_verdict(self) -> Verdict[Any] | None:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from decimal import Decimal
 
 from grader.answers.labels import with_ranges
-from grader.core.messages import Message
 from grader.exercises.problem import Problem
 from grader.exercises.steps import Answer, Work, shares
 from grader.marking import rules
@@ -43,14 +42,19 @@ def _mark_walk(problem: Problem, own: Work, key: Work, policy: Policy) -> Markin
     key = key if went_wrong else own
     diagnosis = Diagnosis(problem, own) if policy.diagnose else None
     steps = _judge(problem, own, key, policy, diagnosis)
-    is_one_slip = rules.could_be_one_slip(steps) and rules.shows_one_error(steps)
-    cause = None if is_one_slip else _hidden_slip(problem, own, steps, diagnosis)
-    if cause:
-        steps = _judge(problem, own, key, policy, diagnosis, one_slip=True)
+    is_one_slip = rules.could_be_one_slip(steps) and rules.shows_one_error(steps) and rules.is_complete(steps)
+    cause = None
+    if diagnosis and not is_one_slip and _is_unexplained(steps, diagnosis):
+        if rules.could_be_one_slip(steps) and (cause := problem.one_slip(own)):
+            steps = _judge(problem, own, key, policy, diagnosis, one_slip=True)
+            is_one_slip = rules.is_complete(steps)
+        elif rules.could_be_a_miscopy(steps) and not diagnosis.explains_all and (cause := problem.miscopy(own)):
+            steps = _judge(problem, own, key, policy, None, one_slip=True)
+            is_one_slip = True
 
     rules.share_out(steps, shares(problem.asked, key.steps), policy)
     rules.charge_for_too_few_decimals(steps)
-    slip = Slip(cause, rules.limit_the_cost_of_one_slip(steps, policy)) if is_one_slip or cause else None
+    slip = Slip(cause, rules.limit_the_cost_of_one_slip(steps, policy) if is_one_slip else None)
     return Marking(explained(steps, policy, slip))
 
 
@@ -62,18 +66,17 @@ def _judge(
     for each in steps:
         each.inherited = set().union(*(need.passed_on for need in each.needs))
         each.follows = rules.may_follow(each, policy, one_slip=one_slip)
-        each.by_key = rules.right_by_the_key(each)
-        each.by_own = rules.right_by_follow_through(each)
-        each.short = rules.with_too_few_decimals(each, each.verdict)
         is_in_question = each.errors or (each.is_blank and not each.emptied)
         if diagnosis and is_in_question and (each.follows or not policy.follow_through):
             each.finding = diagnosis.explain(each.step)
+        each.by_key = rules.right_by_the_key(each)
+        each.by_own = rules.right_by_follow_through(each)
+        each.short = rules.with_too_few_decimals(each, each.verdict)
     return [each for each in steps if each.step.path[0] in problem.asked and not rules.is_surplus(each)]
 
 
-def _hidden_slip(problem: Problem, own: Work, steps: Sequence[Judged], diagnosis: Diagnosis | None) -> Message | None:
-    """A systematic misconception is the likelier story, and too few decimals have their own rule."""
-    if diagnosis is None or not rules.could_be_one_slip(steps):
-        return None
-    only_short = all(not each.verdict.real_errors and not each.step.fault for each in steps if each.verdict)
-    return None if only_short or diagnosis.is_systematic else problem.one_slip(own)
+def _is_unexplained(steps: Sequence[Judged], diagnosis: Diagnosis) -> bool:
+    """A systematic misconception is a likelier story than a slip, and too few decimals have their own rule."""
+    verdicts = [(each.verdict, each.step.fault) for each in steps if each.verdict]
+    has_errors = any(fault or verdict.real_errors > verdict.gaps for verdict, fault in verdicts)
+    return has_errors and not diagnosis.is_systematic

@@ -15,6 +15,7 @@ FEW_DECIMALS_COST = Decimal("0.1")  # of the exercise, at most
 SLIP_COST = Decimal("0.125")
 EMPTYING_SLIP_COST = Decimal("0.3")
 _LEAST_RIGHT_BESIDE_A_SLIP = 2  # values
+_NEVER_SLIPS_TO_ZERO = Decimal(1)
 
 
 def right_by_the_key(judged: Judged) -> Decimal:
@@ -59,8 +60,10 @@ def _is_two_slips_after_right_work(judged: Judged, verdict: Verdict[Any]) -> boo
 
 
 def with_too_few_decimals(judged: Judged, verdict: Verdict[Any] | None) -> Decimal:
-    """Rule 6. Such values count as right, unless they stand among wrong ones, where they may be luck."""
-    if verdict is None or not judged.follows or verdict.real_errors > 1:
+    """Rule 6. Such values count as right, unless they stand among wrong ones or a misconception gives them."""
+    if verdict is None or not judged.follows or verdict.real_errors > 1 or judged.has_a_misconception:
+        return ZERO
+    if is_left_without_work(judged) and "error" in judged.inherited:
         return ZERO
     return total([miss.share for miss in verdict.shorts])
 
@@ -75,14 +78,30 @@ def charge_for_too_few_decimals(steps: Sequence[Judged]) -> None:
 
 
 def could_be_one_slip(steps: Sequence[Judged]) -> bool:
-    """Rule 7 needs the rest of the work to be there, and some of it right."""
+    """Rule 7 needs every step to be attempted, and some of the work right."""
     answered = [each for each in steps if not each.emptied]
     faulty = [each for each in answered if each.errors]
-    if not faulty or any(each.has_gaps for each in answered):
+    if not faulty or any(each.own_verdict is None for each in answered):
         return False
     if not all(each.step.type.can_slip for each in faulty if each.follows):
         return False
     return sum(each.own_verdict.right for each in answered if each.own_verdict) >= _LEAST_RIGHT_BESIDE_A_SLIP
+
+
+def is_complete(steps: Sequence[Judged]) -> bool:
+    """Rule 7 limits the cost only if no box is blank or unreadable, or holds a zero in place of the work."""
+    return not any(each.has_gaps or _has_a_placeholder(each) for each in steps if not each.emptied)
+
+
+def _has_a_placeholder(judged: Judged) -> bool:
+    misses = judged.own_verdict.misses if judged.own_verdict else ()
+    return any(not miss.written and abs(miss.expected) >= _NEVER_SLIPS_TO_ZERO for miss in misses)
+
+
+def could_be_a_miscopy(steps: Sequence[Judged]) -> bool:
+    """Rule 7. A miscopied datum can change how long a run is, but leaves no other box empty."""
+    ends_early = any(each.is_blank and each.step.mistake for each in steps)
+    return not any(each.has_gaps and not (each.emptied or (ends_early and each.is_blank)) for each in steps)
 
 
 def shows_one_error(steps: Sequence[Judged]) -> bool:
@@ -99,13 +118,20 @@ def limit_the_cost_of_one_slip(steps: Sequence[Judged], policy: Policy) -> Decim
     lost = total([loss * each.share for each, loss in losses.items()])
     emptying = any(loss and is_left_without_work(each) for each, loss in losses.items())
     limit = EMPTYING_SLIP_COST if emptying else SLIP_COST
-    departing = total([(ONE - each.by_key) * each.share for each in steps if "error" in each.inherited])
-    most = limit + departing * (policy.penalty if policy.follow_through else ONE)
+    most = limit + total([departure_cost(each, policy) * each.share for each in steps])
     if lost <= most:
         return None
     for each, loss in losses.items():
         each.adjustment += loss * (1 - most / lost)
     return limit
+
+
+def forfeit(policy: Policy) -> Decimal:
+    return policy.penalty if policy.follow_through else ONE
+
+
+def departure_cost(judged: Judged, policy: Policy) -> Decimal:
+    return (ONE - judged.by_key) * forfeit(policy) if "error" in judged.inherited else ZERO
 
 
 def share_out(steps: Sequence[Judged], weights: Mapping[Path, Decimal], policy: Policy) -> None:

@@ -1,7 +1,7 @@
 """A student's marked feedback."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grader.core.blocks import Block, Figure, Plot
 from grader.core.messages import Message, say
@@ -37,7 +37,8 @@ def first_fault(problem: Problem, marking: Marking) -> Fault | None:
     figures = (figure for step in nearby for figure in figures_in(step.working()))
     # Another step's centroids would mislead.
     figure = next((each for each in figures if not (isinstance(each, Plot) and each.centroids)), None)
-    return Fault(Row(mark), blocks, figure or next(iter(figures_in(problem.statement())), None))
+    given = next(iter(figures_in(problem.statement())), None)
+    return Fault(Row(mark), blocks, figure or (replace(given, centroids=()) if isinstance(given, Plot) else given))
 
 
 def _scaling(result: Assessment) -> Message | None:

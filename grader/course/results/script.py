@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from grader.answers.base import entry, is_blank, leaves
-from grader.answers.numeric import MISSING
+from grader.answers.base import MISSING, entry, is_blank, leaves
 from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import Message, say
 from grader.course.assignment.plan import Plan

@@ -1,6 +1,7 @@
 """The centroids and SSE of given clusters; optionally, the mean against the median."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property, partial
 from random import Random
@@ -11,13 +12,14 @@ from pydantic import Field, model_validator
 
 from grader.algorithms import geometry, kmeans
 from grader.algorithms.kmeans import Iteration
-from grader.answers.numeric import MISSING, Number
+from grader.answers.base import MISSING, Verdict
+from grader.answers.numeric import Number
 from grader.answers.tables import PerCluster
 from grader.core.blocks import Block, Line, Table, Text
 from grader.core.messages import Exact, Joined, Message, in_order, say
 from grader.core.models import invalid
-from grader.core.numbers import EXACT, Arithmetic, Group, total
-from grader.exercises import centre_steps, centres
+from grader.core.numbers import EXACT, Arithmetic, Group, Point, total
+from grader.exercises import centre_steps, centres, miscopies
 from grader.exercises.centre_steps import Rules
 from grader.exercises.drawing import even_groups, grid_points, lettered, shuffled, span_for
 from grader.exercises.givens import GivenClusters, PointsProblem, check_partition, clusters_table, points_blocks
@@ -52,7 +54,7 @@ class Centroid(PointsProblem):
         }
         if self.median:
             parts["medians"] = Part(say("centroid.medians"), PerCluster(self.point_type, k), 8)
-            for key, weight in (("sse_median", 9), ("absolute_mean", 6), ("absolute_median", 6)):
+            for key, weight in (("sse_median", 9), ("absolute_mean", 7), ("absolute_median", 7)):
                 parts[key] = Part(say(f"centroid.{key}"), number, weight)
         return parts
 
@@ -65,6 +67,12 @@ class Centroid(PointsProblem):
 
     def misconceptions(self) -> Sequence[Misconception]:
         return [*centre_steps.centre_mistakes(self.dimensions, len(self.groups)), *centre_steps.SSE_MISTAKES]
+
+    def miscopy(self, walk: Work) -> Message | None:
+        if not (found := miscopies.first_miss(walk.steps[:1])):
+            return None
+        _, miss = found
+        return miscopies.explanation(self, self.points, walk, miscopies.behind_a_mean(self, self.groups, miss))
 
     def _centres(self, rules: Rules) -> Iteration:
         return Iteration(self.groups, rules.centroids(self.points, self.groups, [()] * len(self.groups)))
@@ -135,7 +143,14 @@ class Centroid(PointsProblem):
 
     def _against_median(self, work: Work, means: Iteration, centroids: Step[Any]) -> None:
         right = self._centres(Rules(centre="median"))
-        found = work.step("medians", right.centroids, working=lambda: [Text(say("centroid.how_median"))])
+
+        def judge(step: Step[list[Point]], given: list[Point]) -> Verdict[list[Point]]:
+            verdict = step.compare(given)
+            if verdict.real_errors and not step.type.compare(given, means.centroids).errors:
+                return replace(verdict, degenerate=True, remarks=(say("centroid.means_again"),))
+            return verdict
+
+        found = work.step("medians", right.centroids, judge=judge, working=lambda: [Text(say("centroid.how_median"))])
         medians = Iteration(self.groups, work.take(found))
         step = work.step(
             "sse_median",
@@ -184,7 +199,8 @@ class CentroidSettings(Settings):
             found = grid_points(self.points, self.dimensions, span_for(self.points, self.dimensions), rng)
             points = lettered(found)
             clusters = even_groups(sorted(points, key=lambda label: sign * points[label][axis]), self.k)
-            if _mid_ranges_differ([[points[label] for label in cluster] for cluster in clusters]):
+            members = [[points[label] for label in cluster] for cluster in clusters]
+            if _mid_ranges_differ(members) and not _is_one_of_the_data(members):
                 yield {"points": points, "clusters": shuffled(clusters, rng), "median": self.median}
 
 
@@ -194,6 +210,12 @@ def _mid_ranges_differ(clusters: list[list[list[int]]]) -> bool:
     middles = [((min(column) + max(column)) / 2, fmean(column)) for column in columns]
     passing = sum(abs(middle - mean) < (1 if middle.is_integer() else 0.1) for middle, mean in middles)
     return 4 * passing <= len(columns)
+
+
+def _is_one_of_the_data(clusters: list[list[list[int]]]) -> bool:
+    """Where a single mean is asked, a value of the data must not pass for it."""
+    column, *others = (column for members in clusters for column in zip(*members))
+    return not others and any(abs(value - fmean(column)) < 1 for value in column)
 
 
 KIND = Kind(

@@ -19,7 +19,7 @@ from grader.core.blocks import Beside, Block, Curve, Table, Text
 from grader.core.messages import Exact, Message, abridged, say
 from grader.core.models import invalid
 from grader.core.numbers import EXACT, Arithmetic, least, total, unit
-from grader.exercises import centres
+from grader.exercises import centres, miscopies
 from grader.exercises.centre_steps import SSE_MISTAKES, Rules, mistake, sums_by_squares
 from grader.exercises.drawing import lettered, shuffled
 from grader.exercises.givens import GivenClusters, PointsProblem, check_partition, points_blocks
@@ -81,6 +81,13 @@ class Elbow(PointsProblem):
         shared = set.intersection(*(set(self.states[str(miss.at[0])].clusters) for miss in curve.verdict.misses))
         alike = max(shifts) - min(shifts) <= _SAME_SHIFT * unit(self.precision)
         return say("elbow.one_cluster_slipped") if alike and any(len(cluster) > 1 for cluster in shared) else None
+
+    def miscopy(self, walk: Work) -> Message | None:
+        if not (found := miscopies.first_miss(walk.steps)):
+            return None
+        _, miss = found
+        suspects = miscopies.behind_a_sum_of_squares(self.points, self.states[str(miss.at[0])].clusters, miss)
+        return miscopies.explanation(self, self.points, walk, suspects)
 
     def work(self, work: Work) -> None:
         rules = work.under(Rules())

@@ -16,7 +16,7 @@ from grader.answers.numeric import Number
 from grader.core.blocks import Beside, Block, Line, Text
 from grader.core.messages import Message, say
 from grader.core.numbers import Point, least
-from grader.exercises import centre_steps, centres
+from grader.exercises import centre_steps, centres, miscopies
 from grader.exercises.centre_steps import Rules
 from grader.exercises.drawing import lettered, shuffled, span_for
 from grader.exercises.givens import Coords, PointsProblem, check_dimensions, metric_rule, plot, points_blocks
@@ -69,6 +69,16 @@ class Restarts(PointsProblem):
         starts = {f"clusters_{n}": start for n, start in enumerate(self.starts, 1)}
         slipped = step.id in starts and centre_steps.may_end_after_a_slip(self.points, starts[step.id], step)
         return say("centres.run_slipped") if slipped and not others else None
+
+    def miscopy(self, walk: Work) -> Message | None:
+        """A point that ends alone in its cluster changes no sum."""
+        if found := miscopies.first_miss(walk.steps):
+            step, miss = found
+            suspects = miscopies.behind_a_sum_of_squares(self.points, miscopies.clusters_behind(step), miss)
+        else:
+            alone = miscopies.clusters_behind(walk.steps[1])
+            suspects = (each for each in miscopies.every_wrong_digit(self.points) if {each.label} in alone)
+        return miscopies.explanation(self, self.points, walk, suspects)
 
     def work(self, work: Work) -> None:
         runs = [self._run(work, n, start) for n, start in enumerate(self.starts, 1)]

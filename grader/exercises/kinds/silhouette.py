@@ -8,15 +8,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from grader.algorithms.geometry import Matrix, Metric, with_distance
+from grader.algorithms.geometry import Matrix, Metric, distance_matrix, with_distance
 from grader.algorithms.silhouette import Width, widths
+from grader.answers.base import MISSING
 from grader.answers.choice import Choice
-from grader.answers.numeric import MISSING, Number
+from grader.answers.numeric import Number
 from grader.answers.tables import PerLabel
 from grader.core.blocks import Block, Line, Table, Text
 from grader.core.messages import Message, say
 from grader.core.models import invalid, not_allowed
 from grader.core.numbers import EXACT, ZERO, Arithmetic, Group, least, total, unit
+from grader.exercises import miscopies
 from grader.exercises.drawing import even_groups, grid_points, lettered, shuffled, span_for
 from grader.exercises.givens import (
     DETAILED,
@@ -134,6 +136,19 @@ class Silhouette(DistanceProblem):
                 if all(abs(offset) <= _SAME_SCORE * unit(self.precision) for offset in offsets):
                     return say("givens.distance_slipped")
         return None
+
+    def miscopy(self, walk: Work) -> Message | None:
+        """It changes every distance from its point, and so most of the scores."""
+        points, verdict = self.points, walk.steps[0].verdict
+        if not points or not verdict or verdict.errors < 2:
+            return None
+        reach = _SAME_SCORE * unit(self.precision)
+
+        def fits(suspect: miscopies.Miscopy) -> bool:
+            scores = widths(distance_matrix(suspect.applied_to(points), self.metric), self.clusterings[""])
+            return all(abs(scores[str(miss.at[0])].score - miss.written) <= reach for miss in verdict.misses)
+
+        return miscopies.explanation(self, points, walk, filter(fits, miscopies.every_wrong_digit(points)))
 
     def work(self, work: Work) -> None:
         found = [self._mean(work, prefix, clusters) for prefix, clusters in self.clusterings.items()]

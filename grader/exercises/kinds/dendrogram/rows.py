@@ -152,6 +152,7 @@ class Pending:
         host = min(hosts, key=lambda cluster: (state.gaps[newcomer][cluster], -len(cluster)))
         is_named_in_full = any(row.members == host | newcomer for row in self.rows)
         if len(host) > 1 and not is_named_in_full:
+            self._restore(self.rows[0], host | newcomer)
             self.rows[0] = self.rows[0].with_members(host | newcomer)
 
     def _complete_link(self, state: Agglomeration) -> None:
@@ -165,7 +166,7 @@ class Pending:
             self.rows[0] = self.rows[0].with_members(one | other)
 
     def _restore(self, slip: Row, members: Group) -> None:
-        """A label that one row forgot is missing from the rows built on it too, and costs only there."""
+        """What one row left out is missing from the rows built on it too, and counts only there."""
         for n, row in enumerate(self.rows):
             if row.members > slip.members:
                 self.rows[n] = row.with_members(row.members | members)

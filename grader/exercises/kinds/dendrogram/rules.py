@@ -1,6 +1,6 @@
 """Agglomeration as students misunderstand it, or after a slip in one distance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
@@ -23,6 +23,13 @@ class Rules:
             return False
         one, other = self.doubtful
         return (one in a and other in b) or (one in b and other in a)
+
+    def settled(self, state: Agglomeration) -> "Rules":
+        """Without the doubt, which the run drops too."""
+        rules = replace(self, doubtful=None)
+        if isinstance(state, _Mistaken):
+            state.rules = rules
+        return rules
 
     def start(self, matrix: Matrix) -> Agglomeration:
         return _Mistaken(matrix, self) if self.farthest or self.doubtful else Agglomeration(matrix, self.linkage)

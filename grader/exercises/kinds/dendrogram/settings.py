@@ -17,7 +17,8 @@ from grader.exercises.kinds.dendrogram.givens import GEOMETRIC
 from grader.exercises.kinds.dendrogram.problem import Dendrogram
 
 _TRIES = 3000
-_SMALL_TREE = 7  # objects
+_CHOOSY_TRIES = 300
+_SMALL_TREES = (5, 6, 7)  # objects
 _READABLE_SHARE = Decimal("0.04")  # of the axis, between a drawn tree's heights and its cut
 
 
@@ -38,12 +39,14 @@ class DendrogramSettings(HierarchySettings):
         return Decimal("0.01") if copied else super().margin
 
     def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
-        for _ in range(_TRIES):
+        for tries in range(_CHOOSY_TRIES + _TRIES):
             found = grid_points(self.points, self.dimensions, self.span, rng)
             data: dict[str, Any] = self.as_data(found) | {"linkage": self.linkage}
-            heights = self._clear_heights(Dendrogram(kind="dendrogram", **data))
-            if not heights:
+            problem = Dendrogram(kind="dendrogram", **data)
+            joins = self._clear_joins(problem)
+            if not joins or (tries < _CHOOSY_TRIES and self._can_be_read_off(joins)):
                 continue
+            heights = [problem.shown(join.height) for join in joins]
             margin = max(map(abs, heights)) * _READABLE_SHARE if self.read_tree else self.margin
             cut = self.draw_cut(heights, margin, rng)
             if cut is None:
@@ -52,17 +55,18 @@ class DendrogramSettings(HierarchySettings):
             if not (self.read_tree and k) or abs(heights[1 - k] - heights[-k]) >= 2 * margin:
                 yield data | cut | {"update": self.update, "read_tree": self.read_tree}
 
-    def _clear_heights(self, problem: Dendrogram) -> list[Decimal]:
-        """The heights, if every merge beats its runner-up clearly, and the tree takes work."""
+    def _clear_joins(self, problem: Dendrogram) -> list[Join]:
+        """The tree, if every merge beats its runner-up clearly."""
         state = Agglomeration(problem.matrix, self.linkage)
         while len(state.clusters) > 1:
             best, *tied = state.closest()
             if tied or any(other.height - best.height < self.margin for other in state.closest(1)):
                 return []
             state.merge(best.left, best.right)
-        return [] if self._can_be_read_off(state.joins) else [problem.shown(join.height) for join in state.joins]
+        return state.joins
 
     def _can_be_read_off(self, joins: Sequence[Join]) -> bool:
         """A small tree has few merges that take work. One that joins two objects is just an entry of the matrix."""
-        later = joins[len(joins) // 2 :]
-        return self.points <= _SMALL_TREE and any(len(join.members) == 2 for join in later)
+        if self.read_tree or self.points not in _SMALL_TREES:
+            return False
+        return any(len(join.members) == 2 for join in joins[len(joins) // 2 :])

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from grader.algorithms import geometry, kmeans
 from grader.algorithms.linkage import Agglomeration, Linkage
-from grader.answers.base import Verdict
+from grader.answers.base import MISSING, Verdict
 from grader.answers.numeric import Number
 from grader.answers.rows import Rows, filled
 from grader.core.blocks import Block, Join, Line, Text
@@ -22,7 +22,7 @@ from grader.exercises.steps import Step, Work
 
 Merge = dict[str, Any]
 _LARGEST_MATRIX = 12
-_EASY, _HALF_WORKED, _WORKED = 1, 3, 6  # the weights of merges
+_LARGEST_ENTRY, _EASY, _HALF_WORKED, _WORKED = 1, 2, 6, 12  # the weights of merges
 _ROUNDING_REACH = 3  # units in the last decimal within which rounding could swap two distances
 
 
@@ -35,7 +35,7 @@ class Moment:
     clusters: Sequence[Group]
     runners_up: Sequence[Join]
     miscopied: bool
-    closest: Join
+    rules: Rules
 
 
 class Walk:
@@ -56,9 +56,8 @@ class Walk:
         pending = Pending(given, len(problem.matrix) - 1, work, cut if isinstance(cut, list) else [])
         merges: list[tuple[Pick, Step[Merge]]] = []
         while len(self.state.clusters) > 1:
-            pick = pending.pick(
-                self.state, self._is_legal, in_order=not merges and self._updates_after(pending.rows[:1])
-            )
+            in_order = not merges and bool(pending.rows) and self._updates_after(pending.rows[0])
+            pick = pending.pick(self.state, self._is_legal, in_order=in_order)
             merges.append((pick, self._merge(pick, pending.rows)))
             if problem.update and len(merges) == 1:
                 self._update()
@@ -69,10 +68,10 @@ class Walk:
         as_rounded = [self._as_written(join, step) for join, (_, step) in zip(self.tree, merges)]
         problem.cut_step(work, self.tree, list(work.steps), as_ordered, as_rounded)
 
-    def _updates_after(self, rows: Sequence[Row]) -> bool:
-        """Whether the updated distances are those of the cluster that one of these rows makes."""
+    def _updates_after(self, row: Row) -> bool:
+        """Whether the updated distances are those of the cluster that this row makes."""
         updated = self.work.given("updated") if self.problem.update else None
-        return isinstance(updated, dict) and any(row.members == self.problem.matrix.keys() - updated for row in rows)
+        return isinstance(updated, dict) and row.members == self.problem.matrix.keys() - updated
 
     def _as_written(self, join: Join, step: Step[Merge]) -> Join:
         return (
@@ -132,7 +131,7 @@ class Walk:
         value = {"members": expected.members, "height": self._height(expected, position)}
         clusters, tie = state.in_reading_order(), len(state.closest()) > 1
         runners_up = state.closest(1) if made != expected else []
-        moment = Moment(position, expected, clusters, runners_up, pick.miscopied, state.closest()[0])
+        moment = Moment(position, expected, clusters, runners_up, pick.miscopied, self.rules)
         step: Step[Merge] = Step(
             ("merges", position),
             say("dendrogram.step_merge", n=position + 1),
@@ -144,7 +143,7 @@ class Walk:
             replay=lambda way: value | {"height": self._height(expected, position, way)},
             judge=lambda _, given: self._judge(given, moment),
             row=pick.row.index if pick.row else expected.members,
-            written_in=pick.row.index if pick.row else None,
+            written_in=pick.row.index + 1 if pick.row and pick.row.index != position else None,
             about=self._subject(pick, made),
             fault=pick.fault,
             tie=tie,
@@ -159,7 +158,7 @@ class Walk:
         """The first merges can be read off the matrix, and so can complete linkage's last, which has only a height."""
         merges = len(self.problem.matrix) - 1
         if position == merges - 1:
-            return _EASY if self.problem.linkage == "complete" else _HALF_WORKED
+            return _LARGEST_ENTRY if self.problem.linkage == "complete" else _HALF_WORKED
         return _EASY if position < merges // 2 else _WORKED
 
     def _subject(self, pick: Pick, made: Join) -> Group:
@@ -185,8 +184,10 @@ class Walk:
             return [self._height(join, moment.position, way) for way in hand_arithmetics(decimals)]
 
         height = self.record.cell("height", given, self._height(join, moment.position), replays)
-        if self.rules.doubts(join.left, join.right) and filled(given, "height") is not None:
-            height = self._judge_doubted_height(given["height"], join, moment)
+        if moment.rules.doubts(join.left, join.right) and self._could_be_a_height(filled(given, "height")):
+            height = Verdict.all_right(given["height"])
+        if height.errors and join != moment.expected:
+            height = replace(height, remarks=(say("dendrogram.not_closest_height"),))
         if members.errors > 1:
             height = replace(
                 height, right=0, share_right=ZERO, misses=tuple(replace(m, short=False) for m in height.misses)
@@ -194,11 +195,8 @@ class Walk:
         is_forced = len(moment.clusters) == 2 and not members.errors
         return self.record.gathered({"members": members, "height": height}, {"members": 0} if is_forced else None)
 
-    def _judge_doubted_height(self, height: Decimal, join: Join, moment: Moment) -> Verdict[Decimal]:
-        """A wrong distance may give a merge any height at which its turn had come."""
-        rounding = _ROUNDING_REACH * unit(self.problem.precision)
-        had_its_turn = join == moment.closest or self.shown(height) <= moment.closest.height + rounding
-        return Verdict.all_right(height) if had_its_turn else Verdict(1, 0, ZERO, height)
+    def _could_be_a_height(self, height: Decimal | None) -> bool:
+        return height is not None and (height > 0 or bool(self.problem.similarities))
 
     def _pair(self, members: Group, moment: Moment) -> Join | None:
         sides = [cluster for cluster in moment.clusters if not cluster.isdisjoint(members)]
@@ -224,16 +222,23 @@ class Walk:
         value = {label: shown(state.gaps[merged][cluster]) for label, cluster in others.items()}
         given = self.work.given("updated")
         doubted = [label for label, cluster in others.items() if self.rules.doubts(merged, cluster)]
-        value |= {label: given[label] for label in doubted if isinstance(given, dict) and label in given}
+        written = {x: given.get(x, MISSING) for x in doubted} if isinstance(given, dict) else {}
+        shown_by_row = {
+            x: gap for x, gap in written.items() if gap != MISSING and not self.number.accepts(gap, value[x])
+        }
+        value |= shown_by_row
         step = self.work.step(
             "updated",
             value,
             needs=self.work.steps[:1],
+            about=("updated", merged),
             replay=lambda way: {x: shown(self._replayed_gap(Join(merged, c, ZERO), way)) for x, c in others.items()},
             working=lambda: [Text(say("dendrogram.how_update"))],
         )
+        if shown_by_row:  # the slip is here, so later steps must follow from it
+            self.rules = self.rules.settled(state)
         for label, gap in self.work.take(step).items():
-            if gap != value[label]:
+            if gap != value[label] or label in shown_by_row:
                 self.amended[others[label]] = shown(gap)
                 state.set_gap(merged, others[label], shown(gap))
         self.replays.clear()

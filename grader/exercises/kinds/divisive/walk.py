@@ -80,7 +80,8 @@ class Walk:
         if index is None:
             index = self._stand_in()
         step = self._step(cluster, None if index is None else pending.pop(index))
-        step.row, step.written_in = cluster if index is None else index, index
+        step.row = cluster if index is None else index
+        step.written_in = None if index is None or index == len(self.tree) else index + 1
         step.tie |= len(widest) > 1
         overtaken = index is not None and any(n < index and parent_of(row) in waiting for n, row in pending.items())
         if overtaken and not any(done.fault for done in self.work.steps):
@@ -89,14 +90,16 @@ class Walk:
         split = self.work.take(step)
         parts = parts_of(split)
         usable = len(parts) == 2 and parent_of(split) == cluster and parts[0].isdisjoint(parts[1])
-        split_next = set(map(parent_of, pending.values()))
-        miscopied = all(len(part) == 1 or part in split_next for part in step.value["parts"]) and any(
-            len(part) > 1 and part not in split_next for part in parts
-        )
-        left, right = parts if usable and not miscopied else step.value["parts"]
+        is_miscopied = self._goes_on_from(step.value["parts"]) and not self._goes_on_from(parts)
+        left, right = parts if usable and not is_miscopied else step.value["parts"]
         self.tree.insert(0, Join(left, right, split["height"]))
         self.waiting = [each for each in (*waiting, left, right) if each != cluster and len(each) > 1]
         return index
+
+    def _goes_on_from(self, parts: Clusters) -> bool:
+        """Whether the later rows split these parts."""
+        split_next = set(map(parent_of, self.pending.values()))
+        return all(len(part) == 1 or part in split_next for part in parts)
 
     def _complete_next_row(self) -> None:
         """Where every row names only the part that leaves, the other is the rest of its cluster."""

@@ -12,7 +12,7 @@ from grader.answers.rows import Record, Rows
 from grader.answers.tables import PerCluster
 from grader.core.blocks import Block, Line, Table, Text
 from grader.core.messages import Message, say
-from grader.exercises import centres
+from grader.exercises import centres, miscopies
 from grader.exercises.centre_steps import SSE_MISTAKES, centre_mistakes, mistake
 from grader.exercises.givens import (
     clusters_table,
@@ -84,6 +84,15 @@ class KMeans(KMeansGivens):
             *SSE_MISTAKES,
             mistake("stale-centroids-sse", sse_from_old_centroids=True),
         ]
+
+    def miscopy(self, walk: Work) -> Message | None:
+        found = miscopies.first_miss(step for step in walk.steps if step.path[-1] in ("start", "centroids"))
+        if not found:
+            return None
+        step, miss = found
+        clusters = self.seeds if step.id == "start" else miscopies.clusters_behind(step)
+        suspects = miscopies.behind_a_mean(self, clusters, miss)
+        return miscopies.explanation(self, self.points, walk, suspects, printed=["trace"] if self.shown else [])
 
     def work(self, work: Work) -> None:
         Walk(self, work).run()

@@ -10,7 +10,7 @@ from grader.exercises.kinds.kmeans.givens import KMeansGivens
 
 
 class Row(dict[str, Any]):
-    """Each column's value: None if blank, or `Unreadable`."""
+    """Each column's value: None if blank, or `Unreadable`. Rows with the same values are equal, wherever they stand."""
 
     def __init__(self, cells: Mapping[str, Any], written_in: int | None = None, skipped_by: int | None = None) -> None:
         super().__init__(cells)
@@ -32,7 +32,7 @@ class RowReader:
 
     def read(self, raw: list[object], *, started_right: bool) -> list[Row]:
         """Leave out rows that are no iteration, and make room for iterations that were skipped."""
-        rows = [Row(self.record.read_cells(cells), n) for n, cells in enumerate(raw)]
+        rows = [Row(self.record.read_cells(cells), n) for n, cells in enumerate(raw, self.problem.shown + 1)]
         trace, shown = self.problem.trace if rows else [], self.problem.shown
         if len(rows) > 1 and self._restates_the_start(*rows[:2]):
             rows = rows[1:]

@@ -1,27 +1,36 @@
 """Drawing k-means problems."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
+from functools import cache
 from itertools import chain, islice
 from random import Random
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
 from grader.algorithms.geometry import Metric
 from grader.core.messages import say
 from grader.core.models import invalid
-from grader.exercises.drawing import lettered, shuffled, span_for
+from grader.exercises.drawing import is_telling, lettered, shuffled, span_for
+from grader.exercises.kinds.kmeans.problem import KMeans
 from grader.exercises.problem import Settings
-
-if TYPE_CHECKING:
-    from grader.exercises.lloyd_search import Wanted
 
 _BATCHES = 1500
 _RESISTING_TRIES = 100
+_PROBED_BATCHES, _PROBED_FINDS, _TELLING_FINDS = 400, 12, 3
 _FEWEST_TO_HIDE = 7
 _SPARE_ROWS = 2
 _LONGEST_OPEN_RUN = 3
+
+
+@dataclass(frozen=True)
+class _Resistance:
+    """How many points halving them by eye misplaces, in the first iteration that is asked and in the last."""
+
+    first: int = 0
+    last: int = 0
+    allows_a_lone_point: bool = False  # as a cluster of the first iteration
 
 
 class KMeansSettings(Settings):
@@ -48,6 +57,11 @@ class KMeansSettings(Settings):
         natural = self.iterations or max(2, self.shown + 1)
         return min(natural, self.max_iterations or natural)
 
+    @property
+    def endings(self) -> tuple[bool, ...]:
+        """For each sort of run in the class, whether it has finished where the sheet stops."""
+        return (True, False) if self.open_ended else ((self.iterations or 0) <= self.moving,)
+
     @model_validator(mode="after")
     def _check(self) -> "KMeansSettings":
         if self.points <= 2 * self.k:
@@ -62,35 +76,31 @@ class KMeansSettings(Settings):
         )
 
     def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
+        finishes = rng.random() < 0.5 if self.open_ended else self.endings[0]
+        resistance = _resistance(self)
+        resisting = islice(self.search(resistance, finishes, rng, _BATCHES), _RESISTING_TRIES) if resistance else ()
+        return chain(resisting, self.search(_Resistance(), finishes, rng, _BATCHES))
+
+    def search(self, resistance: _Resistance, finishes: bool, rng: Random, batches: int) -> Iterator[dict[str, Any]]:
         from grader.exercises import lloyd_search as search  # numpy is slow to import, and marking does without it
 
-        fair = search.Wanted(
+        wanted = search.Wanted(
             self.moving,
-            finishes=rng.random() < 0.5 if self.open_ended else (self.iterations or 0) <= self.moving,
+            finishes=finishes,
             metric=self.metric,
             first_switches=1 if self.dimensions == 1 and self.start == "partition" else 2,
             margin=search.margin(self.decimals),
             metric_matters=self.dimensions > 1 and not self.shown,
             first_asked=self.shown,
+            first_off_the_halves=resistance.first,
+            off_the_halves=resistance.last,
+            smallest_first=1 if resistance.allows_a_lone_point else search.SMALLEST_CLUSTER,
         )
         homes = tuple(index * self.k // self.points for index in range(self.points))
         span = span_for(self.points, self.dimensions)
         runs = search.Runs(self.dimensions, span, homes, from_partition=self.start == "partition")
-        generator = search.numpy_generator(rng)
-        resisting = next(filter(runs.are_common, self._resisting(fair)), None)
-        found = islice(runs.find(resisting, generator, _BATCHES), _RESISTING_TRIES) if resisting else ()
-        for points in chain(found, runs.find(fair, generator, _BATCHES)):
+        for points in runs.find(wanted, search.numpy_generator(rng), batches):
             yield self._problem(points, homes, rng)
-
-    def _resisting(self, fair: "Wanted") -> Iterator["Wanted"]:
-        """Runs that halving the points by eye does not solve, the best first. One misplaced would pass for a slip."""
-        if self.k > 2 or self.points < _FEWEST_TO_HIDE:
-            return
-        best = replace(fair, first_off_the_halves=2, off_the_halves=2 if self.moving - self.shown == 1 else 1)
-        yield best
-        yield replace(best, smallest_first=1)
-        yield replace(best, off_the_halves=1)
-        yield replace(fair, off_the_halves=1)
 
     def _problem(self, found: list[list[int]], homes: Sequence[int], rng: Random) -> dict[str, Any]:
         order = list(range(self.points)) if self.start == "first" else shuffled(range(self.points), rng)
@@ -110,3 +120,19 @@ class KMeansSettings(Settings):
             "track_sse": self.track_sse,
             "rows": self.moving + _SPARE_ROWS,
         }
+
+
+@cache
+def _resistance(settings: KMeansSettings) -> _Resistance | None:
+    """The most that can be drawn quickly, which the whole class then gets. One misplaced would pass for a slip."""
+    if settings.k > 2 or settings.points < _FEWEST_TO_HIDE:
+        return None
+    levels = [_Resistance(2, 1), _Resistance(2, 1, allows_a_lone_point=True), _Resistance(last=1)]
+    return next((each for each in levels if all(_is_common(settings, each, end) for end in settings.endings)), None)
+
+
+def _is_common(settings: KMeansSettings, resistance: _Resistance, finishes: bool) -> bool:
+    finds = islice(settings.search(resistance, finishes, Random(0), _PROBED_BATCHES), _PROBED_FINDS)
+    problems = (KMeans(kind="kmeans", decimals=settings.decimals, **find) for find in finds)
+    telling = (problem for problem in problems if is_telling(problem, settings.cannot_show()))
+    return len(list(islice(telling, _TELLING_FINDS))) == _TELLING_FINDS

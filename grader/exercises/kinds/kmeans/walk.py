@@ -121,7 +121,8 @@ class Walk:
 
         def step(key: str, value: Any, **details: Any) -> Step[Any]:
             title = say(f"kmeans.step_{key}", n=number)
-            details |= {"weight": _WEIGHTS[key], "written_in": row.written_in, "skipped_by": row.skipped_by}
+            written_in = None if row.written_in == number else row.written_in
+            details |= {"weight": _WEIGHTS[key], "written_in": written_in, "skipped_by": row.skipped_by}
             return Step(("iterations", index, key), title, self.types[key], value, row[key], **details)
 
         repeats = 0 < index < len(self.rows) and has(row, "clusters") and self._same("clusters", row, before.clusters)
@@ -201,7 +202,11 @@ class Walk:
         if "solution" in work.parts:
             rest = kmeans.run(self.points, state.centroids, metric, choose=work.choose)
             working = [Text(say("kmeans.how_solution")), centres.run_table(rest, self.rules.max_iterations + 1)]
-            work.take(work.step("solution", rest[-1].clusters, needs=state.steps, working=lambda: working))
+            ending = work.step("solution", rest[-1].clusters, needs=state.steps, working=lambda: working)
+            ending.also = [lambda way: kmeans.run(self.points, state.centroids, metric, arithmetic=way)[-1].clusters]
+            if len(rest) > 1 and self._same("clusters", Row({"clusters": ending.given}), rest[0].clusters):
+                ending.mistake = STOPPED_EARLY
+            work.take(ending)
         final = work.step("sse", **self._sse(state))
         if state.tracked and state.tracked.verdict:  # the last row's SSE may simply be copied
             copied = state.tracked.verdict.carry
