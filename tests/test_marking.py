@@ -308,3 +308,11 @@ def test_a_run_that_honest_rounding_sends_another_way_is_right():
     points = dict(zip("ABCDEFGH", [[7, 3], [10, 2], [3, 9], [7, 4], [4, 8], [8, 9], [7, 9], [2, 15]]))
     problem = {"kind": "restarts", "points": points, "starts": [[[8, 9], [7, 9]], [[4, 8], [8, 9]]]}
     assert score(problem, api.solve(problem).answer | {"clusters_2": ["CEH", "ABDFG"], "sse_2": 82.67}) == 1
+
+
+def test_a_slip_in_the_updated_row_need_not_spread_to_distances_worked_out_afresh():
+    """The row should have 3.5 for A. Carried on, its 7 would make the third height 7.25."""
+    points = dict(zip("ABCDE", [0, -4, 3, 30, 4]))
+    problem = {"kind": "dendrogram", "points": points, "linkage": "average", "update": True}
+    answer = merges("CE@1 AB@4 ABCE@5.5 ABCDE@29.25") | {"updated": {"A": 7, "B": 7.5, "D": 26.5}}
+    assert score(problem, answer) >= 0.875

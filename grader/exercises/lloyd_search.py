@@ -64,7 +64,7 @@ def partition_means(points: Floats, homes: Sequence[int]) -> Floats:
     return _means(points, np.array(homes)[:, None], max(homes) + 1)[0]
 
 
-def _off_the_halves(points: Floats, homes: NDArray[Any]) -> NDArray[Any]:
+def off_the_halves(points: Floats, homes: NDArray[Any]) -> NDArray[Any]:
     """For each draw, the fewest points that halving them along an axis puts in the wrong one of two clusters."""
     nudge = (homes == 0) / 4  # points that lie level may fall on either side
     size, ranks = len(homes), np.concatenate([points + nudge, points - nudge]).argsort(axis=1).argsort(axis=1)
@@ -104,9 +104,9 @@ def fair_runs(points: Floats, centroids: Floats, wanted: Wanted) -> tuple[Ints, 
         smallest = SMALLEST_CLUSTER if iteration else wanted.smallest_first
         keep = (win >= wanted.margin) & (sizes.min(axis=0) >= smallest)
         if iteration == wanted.first_asked and wanted.first_off_the_halves:
-            keep &= _off_the_halves(points, homes) >= wanted.first_off_the_halves
+            keep &= off_the_halves(points, homes) >= wanted.first_off_the_halves
         if iteration == wanted.moving - 1 and wanted.off_the_halves:
-            keep &= _off_the_halves(points, homes) >= wanted.off_the_halves
+            keep &= off_the_halves(points, homes) >= wanted.off_the_halves
         if iteration:
             switches = (homes != previous).sum(axis=0)
             finished = iteration == wanted.moving and wanted.finishes

@@ -94,7 +94,8 @@ def is_complete(steps: Sequence[Judged]) -> bool:
 
 
 def _has_a_placeholder(judged: Judged) -> bool:
-    misses = judged.own_verdict.misses if judged.own_verdict else ()
+    verdict = judged.own_verdict
+    misses = verdict.misses if verdict and not verdict.right else ()
     return any(not miss.written and abs(miss.expected) >= _NEVER_SLIPS_TO_ZERO for miss in misses)
 
 

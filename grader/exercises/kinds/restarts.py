@@ -133,15 +133,19 @@ class RestartsSettings(Settings):
             2,
             margin=search.margin(self.decimals),
             first_switches=self.dimensions,
-            off_the_halves=int(self.dimensions > 1 and size % 2 == 0),
+            off_the_halves=int(self.dimensions > 1 and size % 2 == 0 and self.decimals != 1),
         )
         for _ in range(1000):
             sets = search.random_points(generator, self.dimensions, size, span_for(size, self.dimensions), 128)
             points = search.reshuffled(generator, sets, _STARTS_PER_SET)
             found = defaultdict(list)
-            for draw in search.fair_runs(points, points[:, : self.k], wanted)[0]:
-                found[draw // _STARTS_PER_SET].append(search.as_lists(points, draw))
-            for one, other in chain.from_iterable(combinations(orders[:4], 2) for orders in found.values()):
+            draws, endings = search.fair_runs(points, points[:, : self.k], wanted)
+            for draw, misplaced in zip(draws, search.off_the_halves(points[..., draws], endings)):
+                found[draw // _STARTS_PER_SET].append((search.as_lists(points, draw), misplaced))
+            pairs = chain.from_iterable(combinations(runs[:4], 2) for runs in found.values())
+            for (one, one_misplaced), (other, other_misplaced) in pairs:
+                if wanted.off_the_halves and max(one_misplaced, other_misplaced) < 2:  # both would pass for slips
+                    continue
                 data: dict[str, Any] = {
                     "points": lettered(shuffled(one, rng)),
                     "starts": shuffled([one[: self.k], other[: self.k]], rng),

@@ -82,7 +82,9 @@ class Dendrogram(DendrogramGivens):
             return None
         suspects = [members for step in walk.faulty for members in self._clusters_in_doubt(step)]
         pairs = {pair for members in suspects for pair in combinations(sorted(members), 2)}
-        return say("dendrogram.one_slip") if any(self.fits(walk, doubtful=pair) for pair in pairs) else None
+        manners = (False, True) if self.update else (False,)
+        fitting = (self.fits(walk, doubtful=pair, afresh=afresh) for afresh in manners for pair in pairs)
+        return say("dendrogram.one_slip") if any(fitting) else None
 
     def _clusters_in_doubt(self, step: Step[Any]) -> list[Group]:
         """Those within which a wrong distance could have spoilt the step."""

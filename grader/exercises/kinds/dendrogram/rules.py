@@ -17,6 +17,7 @@ class Rules:
     farthest: bool = False
     stacked_on: Literal["nothing", "previous", "children"] = "nothing"
     doubtful: tuple[str, str] | None = None  # any distance between the clusters of these two may be anything
+    afresh: bool = False  # each distance is worked out from the first matrix, so a wrong one does not spread
 
     def doubts(self, a: Group, b: Group) -> bool:
         if not self.doubtful:
@@ -39,6 +40,14 @@ class _Mistaken(Agglomeration):
     def __init__(self, matrix: Matrix, rules: Rules) -> None:
         self.rules = rules
         super().__init__(matrix, rules.linkage)
+        self._unspoilt = Agglomeration(matrix, rules.linkage) if rules.afresh else None
+
+    def merge(self, a: Group, b: Group) -> None:
+        super().merge(a, b)
+        if self._unspoilt:
+            self._unspoilt.merge(a, b)
+            for other in self.clusters.keys() - {a | b}:
+                self.set_gap(a | b, other, self._unspoilt.gaps[a | b][other])
 
     def priority(self, a: Group, b: Group) -> Decimal:
         if self.rules.doubts(a, b):

@@ -100,7 +100,7 @@ class Walk:
         replay = self.replays[cuts]
         for done in self.state.joins[len(replay.joins) :]:
             replay.merge(done.left, done.right)
-            for other, gap in self.amended.items() if len(replay.joins) == 1 else ():
+            for other, gap in self.amended.items() if len(replay.joins) == 1 and not self.rules.afresh else ():
                 replay.set_gap(done.members, other, gap)
         return replay.gaps[join.left][join.right]
 
