@@ -128,17 +128,9 @@ def main_group() -> Iterator[Timing]:
 def platforms_group() -> Iterator[Timing]:
     generate("", "g", 200)
     run("", "grade", "g", hand_in("g"))
-    yield run(
-        "export moodle-quiz, 100 variants of all four, each",
-        "export",
-        "g",
-        "--to",
-        "moodle-quiz",
-        "--variants",
-        100,
-        per=100,
-        target=0.05,
-    )
+    for quiz, most in (("moodle-quiz", 0.05), ("canvas-quiz", None)):
+        work = f"export {quiz}, 100 variants of all four, each"
+        yield run(work, "export", "g", "--to", quiz, "--variants", 100, per=100, target=most)
     for target in ("moodle-handout", "moodle-feedback", "moodle-grades", "class-page", "gradescope"):
         yield run(
             f"export {target}, 200 students, each", "export", "g", "--to", target, "--roster", "class.csv", per=200

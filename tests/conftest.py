@@ -4,6 +4,9 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import platforms
+from tests.helpers import Course, write
+
 os.environ["GRADER_LANGUAGE"] = "en"
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
@@ -43,3 +46,11 @@ def page(request, browser):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     context.close()
     assert faults == []
+
+
+@pytest.fixture
+def marked_class():
+    """Ana has 4 out of 10, her namesake has 10, and Cy handed in nothing."""
+    course = Course(roster=platforms.participants())
+    course.grade(write("a.json", course.key(platforms.ANA, "q1")), write("b.json", course.key(platforms.NAMESAKE)))
+    return course

@@ -1,5 +1,9 @@
 """Downloads in each platform's shape, for three sample students. Two of them share a name."""
 
+import csv
+import io
+
+from grader import api
 from tests.helpers import write
 
 MOODLE_WORKSHEET = {
@@ -69,3 +73,11 @@ def blackboard():
 
 def moodle_entry(name, number, file="answers.json"):
     return f"{name}_{number}_assignsubmission_file/{file}"
+
+
+def export(course, target, roster=None, **options):
+    return api.export(course.root, target, roster=roster, **options).path
+
+
+def rows(path, encoding="utf-8-sig", **dialect):
+    return list(csv.reader(io.StringIO(path.read_bytes().decode(encoding), newline=""), **dialect))

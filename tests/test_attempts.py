@@ -379,4 +379,4 @@ def test_a_file_dropped_into_the_folder_is_marked_before_an_export():
     course.grade(write("a.json", course.key(platforms.ANA)))
     write(course.root / "instructor/submissions/late.json", course.key(platforms.CY, "q1"))
     path = api.export(course.root, "moodle-grades", roster=platforms.worksheet()).path
-    assert course.totals[platforms.CY] == 4 and ",40.00," in path.read_text()
+    assert course.totals[platforms.CY] == 4 and ",40.00" in path.read_text()

@@ -1,6 +1,8 @@
 """The offline pages, in Chromium."""
 
+import base64
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -61,11 +63,18 @@ def test_reopening_copying_and_the_keyboard(page):
 def test_the_class_page(page, language):
     course = Course(roster=write("roster.csv", platforms.GRADESCOPE), options=f'language = "{language}"')
     path = api.export(course.root, "class-page").path
-    assert not any(text in path.read_text() for text in ("Sample", "example.edu", '"0041"'))
+    secrets = ("Sample", "example.edu", '"0041"', *(sheet["sheet"] for sheet in course.sheets.values()))
+    assert not any(text in path.read_text() for text in secrets)
+    pages = json.loads(re.search('id="data">(.*?)</script>', path.read_text())[1])["pages"]
+    assert len(pages) == 3 and not any(b"\x1f\x8b\x08\x00" in base64.b64decode(each) for each in pages)
     page.goto(path.absolute().as_uri())
     page.fill("#id", "41")
     page.keyboard.press("Enter")
     page.locator("#problem:not(:empty)").wait_for()
+    page.fill("#id", "cy@example.edu")
+    page.keyboard.press("Enter")
+    page.get_by_text("Sample O'Cy").wait_for()
+    page.click("#other")
     page.fill("#id", " A_NA2@example.edu ")
     page.keyboard.press("Enter")
     page.get_by_text(course.sheets["0042"]["sheet"]).wait_for()

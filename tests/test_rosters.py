@@ -92,7 +92,6 @@ def test_unknown_headings_are_asked_for():
         ("id,name\n1,Ana\n2,Bo\n1,Cy", "“1” appears more than once, in rows 2, 4"),
         ('id,name\n1,"Ana\n2,Bo\n3,Cy', "never closed"),
         ("id;name\n1,23E+11;Ana", "shortened"),
-        ("Identifier,Grade\nParticipant 4,\nParticipant 5,", "participant numbers"),
         ("\n\n", "empty"),
     ],
 )
@@ -145,3 +144,16 @@ def test_a_group_shares_one_sheet_and_one_mark():
     course.override("Red,q2,1,appeal")
     course.grade()
     assert list(course.totals.values()) == [5, 5, 5]
+
+
+def test_canvass_list_of_groups():
+    rows = [
+        "name,canvas_user_id,user_id,login_id,sections,group_name,canvas_group_id,group_id",
+        '"Ána, Sample",70001,0041,ana,One,Red,12,',
+        '"Cy, Sample",70003,,cy,Two,Blue,13,',
+    ]
+    found = load_roster(write("groups.csv", "\n".join(rows))).people
+    assert [(each.student, each.ids["canvas"], each.group, each.section) for each in found] == [
+        ("0041", "70001", "Red", "One"),
+        ("cy", "70003", "Blue", "Two"),
+    ]

@@ -73,7 +73,7 @@ class Choice(AnswerType[str]):
         return Grid.of(Field(path, "choice", tuple((option, self.show(option)) for option in self.options)))
 
     def questions(self, value: str, replays: Replays[str] = no_replays) -> list[Question]:
-        return [PickQuestion("", tuple(map(self.show, self.options)), frozenset([self.options.index(value)]))]
+        return [PickQuestion(tuple(map(self.show, self.options)), self.options.index(value))]
 
 
 @dataclass(frozen=True)

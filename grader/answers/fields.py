@@ -54,20 +54,33 @@ class Grid:
         return (field for row in self.rows for field in row.fields)
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Captioned:
+    captions: tuple[object, ...] = ()  # outermost first: cluster 1, x
+
+
 @dataclass(frozen=True)
-class NumberQuestion:
-    caption: object
+class NumberQuestion(_Captioned):
     value: Decimal
     low: Decimal
     high: Decimal
 
 
 @dataclass(frozen=True)
-class PickQuestion:
-    caption: object
+class PickQuestion(_Captioned):
     options: tuple[object, ...]
-    right: frozenset[int]
-    many: bool = False
+    right: int
 
 
-Question = NumberQuestion | PickQuestion
+@dataclass(frozen=True)
+class SetQuestion(_Captioned):
+    labels: tuple[str, ...]
+    members: frozenset[str]
+    may_be_empty: bool = False
+
+
+Question = NumberQuestion | PickQuestion | SetQuestion
+
+
+def captioned(caption: object, questions: Sequence[Question]) -> list[Question]:
+    return [replace(question, captions=(caption, *question.captions)) for question in questions]

@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
 from grader.algorithms.matching import best_pairing
 from grader.answers.base import AnswerType, Replays, Verdict, is_blank, no_replays
-from grader.answers.fields import Field, Grid, PickQuestion, Question
+from grader.answers.fields import Field, Grid, Question, SetQuestion
 from grader.answers.labels import NONE_WORDS, Labels, split_clusters
 from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import Message, in_order, say
@@ -39,6 +38,7 @@ def _dump(labels: Labels, group: Group) -> list[str]:
 @dataclass(frozen=True)
 class LabelSet(AnswerType[Group]):
     labels: Labels
+    may_be_empty: bool = True  # whether a quiz offers that
 
     @property
     def hint(self) -> Message:
@@ -68,9 +68,7 @@ class LabelSet(AnswerType[Group]):
         return Grid.of(Field(path, "set", _options(self.labels)))
 
     def questions(self, value: Group, replays: Replays[Group] = no_replays) -> list[Question]:
-        names = self.labels.names
-        right = frozenset(index for index, name in enumerate(names) if name in value) or frozenset([len(names)])
-        return [PickQuestion("", (*names, say("answers.none")), right, many=True)]
+        return [SetQuestion(self.labels.names, value, self.may_be_empty)]
 
 
 @dataclass(frozen=True)
@@ -192,16 +190,17 @@ class Partition(AnswerType[Clusters]):
         return Grid.stack(say("answers.cluster"), grids)
 
     def questions(self, value: Clusters, replays: Replays[Clusters] = no_replays) -> list[Question]:
-        """Unnumbered clusters are named after their first member."""
+        """Unnumbered clusters are known by their first label, and the last as what remains."""
         names = self.labels.names
-        options: Sequence[object]
         if self.numbered:
-            options = [say("answers.cluster_n", n=n + 1) for n in range(len(value))]
-            home = {label: n for n, cluster in enumerate(value) for label in cluster}
+            captions: list[object] = [say("answers.cluster_n", n=n + 1) for n in range(len(value))]
         else:
-            options = [*(say("answers.cluster_of", label=name) for name in names), say("answers.no_cluster")]
-            home = {label: min(map(names.index, cluster)) for cluster in value for label in cluster}
-        return [PickQuestion(name, tuple(options), frozenset([home.get(name, len(names))])) for name in names]
+            value = sorted(filter(None, value), key=lambda cluster: min(map(names.index, cluster)))
+            captions = [say("answers.cluster_of", label=min(each, key=names.index)) for each in value[:-1]]
+            captions += [say("answers.other_cluster" if captions else "answers.only_cluster")]
+        may_be_empty = not all(value) or not value
+        pairs = zip(captions, value or [frozenset()])
+        return [SetQuestion(names, cluster, may_be_empty, captions=(caption,)) for caption, cluster in pairs]
 
 
 def _remarks_on(given: Clusters, wrong: Group, times: Counter[str]) -> tuple[Message, ...]:

@@ -153,7 +153,7 @@ class Number(AnswerType[Decimal]):
         return Grid.of(Field(path, "number"))
 
     def questions(self, value: Decimal, replays: Replays[Decimal] = no_replays) -> list[Question]:
-        return [NumberQuestion("", value, *self.bounds([value, *replays()]))]
+        return [NumberQuestion(value, *self.bounds([value, *replays()]))]
 
 
 def _cuts(value: Decimal, decimals: int) -> tuple[Decimal, Decimal]:
@@ -248,7 +248,9 @@ class Coordinates(AnswerType[Point]):
 
     def questions(self, value: Point, replays: Replays[Point] = no_replays) -> list[Question]:
         return [
-            NumberQuestion(name, value[axis], *self._number.bounds([value[axis], *item_replays(replays, axis)()]))
+            NumberQuestion(
+                value[axis], *self._number.bounds([value[axis], *item_replays(replays, axis)()]), captions=(name,)
+            )
             for axis, name in enumerate(self.axes)
         ]
 

@@ -6,9 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 from grader.answers.base import AnswerType, Replays, Shape, Verdict, entry, is_blank, no_replays, written
-from grader.answers.fields import Grid, Question
+from grader.answers.fields import Grid, Question, captioned
 from grader.answers.numeric import item_replays
-from grader.answers.tables import captioned
 from grader.core import limits
 from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import Joined, Message, abridged, say

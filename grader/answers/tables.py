@@ -9,7 +9,7 @@ from typing import Any
 
 from grader.algorithms.matching import best_pairing
 from grader.answers.base import AnswerType, Replays, Verdict, is_blank, no_replays
-from grader.answers.fields import Grid, Question
+from grader.answers.fields import Grid, Question, captioned
 from grader.answers.labels import Labels
 from grader.answers.numeric import (
     Coordinates,
@@ -25,11 +25,6 @@ from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import Joined, Message, lines, say
 from grader.core.paths import Path
 from grader.core.typed_json import Repeated
-
-
-def captioned(caption: object, questions: list[Question]) -> list[Question]:
-    return [replace(q, caption=Joined(", ", [caption, q.caption]) if q.caption else caption) for q in questions]
-
 
 Item = Number | Coordinates
 
@@ -219,7 +214,7 @@ class PerLabel(AnswerType[dict[str, Any]]):
         return [
             question
             for label, item in value.items()
-            for question in captioned(label, self.item.questions(item, item_replays(replays, label)))
+            for question in captioned(self._name(label), self.item.questions(item, item_replays(replays, label)))
         ]
 
 

@@ -157,7 +157,7 @@ class Course:
             results, marked = None, None
             if order.target.carries == "results":
                 results, marked = self._up_to_date(current, listed.people if listed else [])
-            exported = write_export(self._folder, current.manifest, results, listed, order, self._workers)
+            exported = write_export(self._reader, current.manifest, results, listed, order)
             return exported.model_copy(update={"marked": marked})
 
     @contextmanager

@@ -2,22 +2,27 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
 from grader.api.records import Exported
-from grader.api.state import Current, learning
+from grader.api.state import Current, Reader, learning
 from grader.api.summary import Location
 from grader.core import files, limits
 from grader.core.errors import GraderError
 from grader.core.messages import say
 from grader.core.models import not_allowed
-from grader.core.parallel import Workers
 from grader.course.folder import Folder
 from grader.course.manifest import Manifest
 from grader.course.people.roster import Roster, load_roster
+from grader.course.results.exported import ExportedGrades
 from grader.course.results.records import Concern, Results
-from grader.lms import class_page, gradebooks, gradescope, moodle, moodle_quiz
+from grader.lms import blackboard, canvas, class_page, gradescope
+from grader.lms.moodle import files as moodle_files
+from grader.lms.moodle import grades as moodle_grades
+from grader.lms.quiz import canvas as canvas_quiz
+from grader.lms.quiz import moodle as moodle_quiz
 from grader.lms.request import Product, Request
 
 
@@ -28,12 +33,13 @@ class Target:
 
 
 TARGETS = {
-    "moodle-handout": Target(moodle.handout, "sheets"),
-    "moodle-feedback": Target(moodle.feedback, "results"),
-    "moodle-grades": Target(moodle.grades, "results"),
+    "moodle-handout": Target(moodle_files.handout, "sheets"),
+    "moodle-feedback": Target(moodle_files.feedback, "results"),
+    "moodle-grades": Target(moodle_grades.grades, "results"),
     "moodle-quiz": Target(moodle_quiz.quiz, "sheets"),
-    "canvas-grades": Target(gradebooks.canvas, "results"),
-    "blackboard-grades": Target(gradebooks.blackboard, "results"),
+    "canvas-grades": Target(canvas.grades, "results"),
+    "canvas-quiz": Target(canvas_quiz.quiz, "sheets"),
+    "blackboard-grades": Target(blackboard.grades, "results"),
     "class-page": Target(class_page.class_page, "sheets"),
     "gradescope": Target(gradescope.autograder, "rules"),
 }
@@ -65,23 +71,26 @@ class Order:
 
 
 def write_export(
-    folder: Folder, manifest: Manifest, results: Results | None, roster: Roster | None, order: Order, workers: Workers
+    reader: Reader, manifest: Manifest, results: Results | None, roster: Roster | None, order: Order
 ) -> Exported:
-    request = Request(folder, manifest, results, roster, order.column, order.variants, workers)
+    folder, term = reader.folder, cache(partial(reader.stored_term, manifest))
+    sent = folder.load_exported() if results else ExportedGrades()
+    request = Request(folder, manifest, results, roster, order.column, order.variants, reader.workers, term, sent)
     product = order.target.make(request)
     path = _destination(folder, product, order.out, order.roster)
     if roster and not results:  # its participant numbers will name the uploaders later
         folder.save_log(learning(manifest, folder.load_log(), roster.people))
     files.write(path, product.data)
+    folder.save_exported(sent)
     voice = manifest.assignment.voice
-    attention = [Concern(kind="export", message=voice(message)) for message in request.attention]
+    attention = [Concern(kind="export", message=text) for text in dict.fromkeys(map(voice, request.attention))]
     return Exported(
         language=voice.language,
         path=path,
-        notes=list(map(voice, request.notes)),
+        notes=list(dict.fromkeys(map(voice, request.notes))),
         attention=attention + (results.concerns if results else []),
         marked=None,
-        steps=voice(product.steps),
+        steps=voice(say("platforms.nothing_to_upload") if request.has_nothing_new else product.steps),
     )
 
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from grader.api.records import Marked
 from grader.api.state import Current, Intake
+from grader.core import files
 from grader.core.errors import GraderError
 from grader.core.messages import Message, say
 from grader.core.parallel import Workers
@@ -72,7 +73,7 @@ def _mark(folder: Folder | None, feedback_pdf: bool, case: Case) -> _Marked:
         folder.save_feedback(case.sheet, html)
         pdf = folder.feedback(case.sheet, "pdf")
         if html and feedback_pdf and not pdf.exists():
-            printing.save_feedback(assessment, pdf)
+            files.write(pdf, printing.feedback_pdf(assessment))
     problems, script = assessment.problems, assessment.script
     drawn = [exercise.id for exercise in case.plan.counted if not exercise.problem and exercise.id in problems]
     suspects = []

@@ -26,6 +26,7 @@ from grader.course.issuing.boxes import boxes_of
 from grader.course.manifest import BoxMap, Manifest, Sheet
 from grader.course.record import FORMAT, Record, readable_json
 from grader.course.results import gradebook
+from grader.course.results.exported import ExportedGrades
 from grader.course.results.overrides import as_bytes, blank_table
 from grader.course.results.records import Grade, Grades, Results
 from grader.tabular.tables import Table, read_table
@@ -59,6 +60,10 @@ class Folder:
     @property
     def log(self) -> Path:
         return self.submissions / "log.json"
+
+    @property
+    def exported(self) -> Path:
+        return self.instructor / "exported.json"
 
     @property
     def keys_book(self) -> Path:
@@ -232,6 +237,16 @@ class Folder:
             files.write(page, data)
         else:
             files.remove(page)
+
+    def load_exported(self) -> ExportedGrades:
+        if not self.exported.exists():
+            return ExportedGrades()
+        with _reading(self.exported) as data:
+            return validate(ExportedGrades, data)
+
+    def save_exported(self, grades: ExportedGrades) -> None:
+        if grades.columns:
+            self._save(grades, self.exported)
 
     # Documents
 

@@ -103,11 +103,13 @@ class Step(Generic[T]):
     def _by_other_routes(self, given: T) -> Iterator[Verdict[T]]:
         for other in self.also:
             yield self.type.compare(given, other(EXACT), partial(self._replayed, other))
-        if self.formulas:
-            for way in formula_arithmetics(self.decimals):
-                for value in self.formulas(way):
-                    verdict = self.type.compare(given, value)
-                    yield replace(verdict, misses=tuple(replace(miss, short=False) for miss in verdict.misses))
+        for value in self.by_other_formulas():
+            verdict = self.type.compare(given, value)
+            yield replace(verdict, misses=tuple(replace(miss, short=False) for miss in verdict.misses))
+
+    def by_other_formulas(self) -> Iterator[T]:
+        for way in formula_arithmetics(self.decimals):
+            yield from self.formulas(way) if self.formulas else ()
 
     def _replayed(self, solve: Callable[[Arithmetic], T], decimals: int | None = None) -> list[T]:
         key = solve, self.decimals if decimals is None else decimals

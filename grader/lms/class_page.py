@@ -1,51 +1,89 @@
-"""One static page for the whole class. A student's id is hashed in the browser to find their sheet."""
+"""One static page for the whole class, in which each sheet is encrypted, and opens only with its student's id.
+
+A sheet has a random key. Each id gives, through PBKDF2, a tag and a second key, which opens the pass that is stored
+under that tag. The pass has the student's name and their sheet's key. class.js does the same in reverse.
+"""
 
 import base64
 import gzip
 import hashlib
+import json
+import secrets
 import unicodedata
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 
-from grader.core import files
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from grader.core.errors import GraderError
 from grader.core.messages import say
 from grader.course.assignment.plan import Plan
 from grader.course.manifest import Sheet
+from grader.course.people.roster import is_anonymous
 from grader.lms.request import Product, Request
 from grader.render.documents import SheetDocuments
 from grader.render.templates import render
 from grader.render.writer import Writer
 
 ROUNDS = 4000  # of PBKDF2: enough to slow a search through ids, and still quick for a class of thousands
-
-
-def _packed(plan: Plan, sheet: Sheet) -> str:
-    html = SheetDocuments(plan, sheet).html("exercises.html", Writer(plan.voice))
-    return base64.b64encode(gzip.compress(html.encode(), 6, mtime=0)).decode()
-
-
-def _hashed(salt: str, alias: str) -> str:
-    return hashlib.pbkdf2_hmac("sha256", unicodedata.normalize("NFC", alias).encode(), salt.encode(), ROUNDS, 12).hex()
+_TAG_BYTES, _KEY_BYTES, _NONCE_BYTES = 16, 16, 12
 
 
 def class_page(request: Request) -> Product:
     plan, sheets = request.plan, request.manifest.enrolled
-    holders = defaultdict(set)
-    for sheet in sheets:
-        for alias in sheet.aliases:
-            holders[alias.lower()].add(sheet.sheet)
-    # The page tries an id as typed and then in lower case, so ids that differ only in case are listed as they are.
-    aliases = {alias: codes.pop() for alias, codes in holders.items() if len(codes) == 1}
-    aliases |= {sheet.student: sheet.sheet for sheet in sheets if sheet.student.lower() not in aliases}
-    salt = files.digest("".join(sorted(sheet.sheet for sheet in sheets)))[:16]
-    distinct = sorted({sheet.sheet: sheet for sheet in sheets}.items())
-    pages = request.workers.map(say("platforms.packing"), partial(_packed, plan), [sheet for _, sheet in distinct])
-    hashes = request.workers.map(say("platforms.hashing"), partial(_hashed, salt), list(aliases))
+    if all(is_anonymous(sheet.name, sheet.ids) for sheet in sheets):
+        raise GraderError(say("platforms.page_needs_ids"))
+    distinct = [sheet for _, sheet in sorted({sheet.sheet: sheet for sheet in sheets}.items())]
+    keys = {sheet.sheet: secrets.token_bytes(_KEY_BYTES) for sheet in distinct}
+    pages = request.workers.map(say("platforms.packing"), partial(_packed, plan), distinct)
+    positions = {sheet.sheet: position for position, sheet in enumerate(distinct)}
+
+    def pass_of(sheet: Sheet) -> bytes:
+        name = " · ".join(filter(None, (sheet.name, sheet.group)))
+        opens = {"name": name, "sheet": sheet.sheet, "page": positions[sheet.sheet], "key": _text(keys[sheet.sheet])}
+        return json.dumps(opens).encode()
+
+    salt, holders = secrets.token_hex(8), _holders(sheets)
+    derived = request.workers.map(say("platforms.hashing"), partial(_derived, salt), list(holders))
+    passes = {
+        _text(secret[:_TAG_BYTES]): _sealed(secret[_TAG_BYTES:], pass_of(sheet))
+        for secret, sheet in zip(derived, holders.values())
+    }
     data = {
         "salt": salt,
         "rounds": ROUNDS,
-        "codes": dict(sorted(zip(hashes, aliases.values()))),
-        "pages": dict(zip((code for code, _ in distinct), pages)),
+        "passes": dict(sorted(passes.items())),
+        "pages": [_sealed(keys[sheet.sheet], page) for sheet, page in zip(distinct, pages)],
     }
     html = render("class.html", Writer(plan.voice), plan=plan, data=data, anonymous=request.manifest.anonymous)
     return Product("class-page.html", html.encode(), say("platforms.steps_class_page"), public=True)
+
+
+def _holders(sheets: Sequence[Sheet]) -> dict[str, Sheet]:
+    """The page tries an id as typed and then in lower case, so ids that differ only in case are listed as they are."""
+    by_alias: dict[str, dict[str, Sheet]] = defaultdict(dict)
+    for sheet in sheets:
+        for alias in sheet.aliases:
+            by_alias[alias.lower()][sheet.student] = sheet
+    holders = {alias: sheet for alias, found in by_alias.items() if len(found) == 1 for sheet in found.values()}
+    return holders | {sheet.student: sheet for sheet in sheets if sheet.student.lower() not in holders}
+
+
+def _packed(plan: Plan, sheet: Sheet) -> bytes:
+    html = SheetDocuments(plan, sheet).html("exercises.html", Writer(plan.voice))
+    return gzip.compress(html.encode(), 6, mtime=0)
+
+
+def _derived(salt: str, alias: str) -> bytes:
+    typed = unicodedata.normalize("NFC", alias).encode()
+    return hashlib.pbkdf2_hmac("sha256", typed, salt.encode(), ROUNDS, _TAG_BYTES + _KEY_BYTES)
+
+
+def _sealed(key: bytes, content: bytes) -> str:
+    nonce = secrets.token_bytes(_NONCE_BYTES)
+    return _text(nonce + AESGCM(key).encrypt(nonce, content, None))
+
+
+def _text(data: bytes) -> str:
+    return base64.b64encode(data).decode()

@@ -6,9 +6,8 @@ from importlib import metadata
 from pathlib import Path
 
 import grader
-from grader.core.errors import GraderError
 from grader.core.messages import TEMPLATES, say
-from grader.lms.request import Product, Request, zipped
+from grader.lms.request import Product, Request, needs_download, zipped
 
 DISTRIBUTION = "clustering-grader"
 
@@ -50,7 +49,7 @@ def autograder(request: Request) -> Product:
         ]
         manifest = manifest.model_copy(update={"sheets": sheets})
     elif len(unreachable) == len(manifest.sheets):
-        raise GraderError(say("platforms.needs_download", download=say("platforms.download_gradescope")))
+        raise needs_download("gradescope")
     else:
         request.attention += [say("platforms.no_email", who=sheet.who) for sheet in unreachable]
     # Marking needs no seed, so the seed stays at home.

@@ -2,21 +2,26 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal
+from functools import cached_property
 
 from grader.core.errors import GraderError
 from grader.core.messages import Message, say
-from grader.core.numbers import rounded
 from grader.core.parallel import Workers
 from grader.course.assignment.plan import Plan
 from grader.course.folder import Folder
 from grader.course.manifest import Manifest, Sheet
 from grader.course.people.directory import Directory
 from grader.course.people.roster import Person, Roster
+from grader.course.results.exported import ExportedGrades
 from grader.course.results.records import Result, Results
+from grader.course.results.term import Term
 from grader.tabular.tables import Row
+
+
+def needs_download(download: str) -> GraderError:
+    return GraderError(say("platforms.needs_download", download=say(f"platforms.download_{download}")))
 
 
 @dataclass
@@ -28,6 +33,9 @@ class Request:
     column: str | None
     variants: int
     workers: Workers
+    term: Callable[[], Term]  # it reads every stored file, so only those who need it ask
+    exported: ExportedGrades  # a grade export adds to it
+    has_nothing_new: bool = False
     notes: list[Message] = field(default_factory=list)
     attention: list[Message] = field(default_factory=list)
 
@@ -35,10 +43,14 @@ class Request:
     def plan(self) -> Plan:
         return self.manifest.assignment
 
+    @cached_property
+    def result_of(self) -> dict[str, Result]:
+        return {result.student: result for result in self.results.students} if self.results else {}
+
     def require_roster(self, download: str, *roles: str) -> tuple[Roster, Row]:
         """The platform's file and its headings, if it has a column for one of the roles."""
         if not self.roster or not self.roster.header or not self.roster.columns.keys() & set(roles):
-            raise GraderError(say("platforms.needs_download", download=say(f"platforms.download_{download}")))
+            raise needs_download(download)
         return self.roster, self.roster.header
 
     def matched(self, roster: Roster) -> list[tuple[Person, Sheet]]:
@@ -55,16 +67,25 @@ class Request:
         return found
 
     def graded(self, pairs: Iterable[tuple[Person, Sheet]]) -> Iterator[tuple[Person, Sheet, Result]]:
-        """Those who have a grade. The others are listed, and left as they are."""
-        results = {result.student: result for result in self.results.students} if self.results else {}
+        """Those who have a grade. The others are listed."""
         for person, sheet in pairs:
-            result = results[sheet.student]
+            result = self.result_of[sheet.student]
             if result.status == "graded":
                 yield person, sheet, result
-            elif result.status == "needs_review":
-                self.attention.append(say("platforms.left_review", who=sheet.who))
             else:
-                self.notes.append(say(f"platforms.left_{result.status}", who=sheet.who))
+                self.leave_out(result)
+
+    def leave_out(self, result: Result) -> None:
+        if result.status == "needs_review":
+            self.attention.append(say("platforms.left_review", who=result.who))
+        else:
+            self.notes.append(say(f"platforms.left_{result.status}", who=result.who))
+
+    def fare_alike(self, sheets: Sequence[Sheet]) -> bool:
+        """Whether these students have one sheet and, if results are being exported, one result."""
+        results = [self.result_of[sheet.student] for sheet in sheets] if self.results else []
+        outcomes = [(each.status, each.total, each.override, each.exercises, each.days_late) for each in results]
+        return len({sheet.sheet for sheet in sheets}) == 1 and all(each == outcomes[0] for each in outcomes)
 
 
 @dataclass(frozen=True)
@@ -73,11 +94,6 @@ class Product:
     data: bytes
     steps: Message  # the clicks that take it into the platform
     public: bool = False  # whether every student may see the whole file
-
-
-def scaled(result: Result, maximum: Decimal) -> str:
-    """The grade out of another maximum. Every platform reads a decimal point, in any language."""
-    return f"{min(rounded(Decimal(str(result.total)) * maximum / Decimal(str(result.max)), 2), maximum):f}"
 
 
 def zipped(entries: Iterable[tuple[str, bytes]]) -> bytes:

@@ -70,11 +70,14 @@ def _write_for_student(documents: SheetDocuments, home: Path) -> None:
     files.write(home / "answers.html", documents.html("answers.html", Writer(voice)))
 
 
+def _print_worksheet(documents: SheetDocuments, path: Path) -> Written:
+    identity = {"sheet": documents.sheet.sheet, "student": documents.sheet.student}
+    return save(path, partial(documents.html, "worksheet.html"), documents.plan.voice, identity)
+
+
 def _print(documents: SheetDocuments, worksheet: Path, key: Path) -> Written:
-    sheet, voice = documents.sheet, documents.plan.voice
-    identity = {"sheet": sheet.sheet, "student": sheet.student}
-    front = save(worksheet, partial(documents.html, "worksheet.html"), voice, identity)
-    back = save(key, partial(documents.html, "key.html"), voice)
+    front = _print_worksheet(documents, worksheet)
+    back = save(key, partial(documents.html, "key.html"), documents.plan.voice)
     return Written(front.warnings + back.warnings, front.boxes)
 
 
@@ -86,6 +89,13 @@ def write_sheet(folder: Folder, plan: Plan, anonymous: bool, printable: Printabl
         folder.key(sheet, "json"), tidy_json({"sheet": sheet.sheet, "student": sheet.student, "answers": answers})
     )
     return _print(documents, *_printed_paths(folder, sheet, printable)) if printable else Written()
+
+
+def write_handout(documents: SheetDocuments, target: Path, worksheets: Sequence[str]) -> None:
+    """What a student is given, with the worksheet under each of those names."""
+    _write_for_student(documents, target)
+    for name in worksheets:
+        _print_worksheet(documents, target / name)
 
 
 def write_preview(documents: SheetDocuments, target: Path, printable: Printable) -> tuple[list[Path], list[str]]:
@@ -108,14 +118,14 @@ def write_books(folder: Folder, plan: Plan, sheets: Sequence[Sheet]) -> None:
         bind(list(zip(names, paths)), worksheets, plan.title, duplex=True)
 
 
-def save_feedback(result: Assessment, path: Path) -> None:
+def feedback_pdf(result: Assessment) -> bytes:
     from grader.render.binding import concatenate
     from grader.render.pdf import make_pdf
 
     plan, sections = result.plan, sections_of(result.plan, result.problems)
     solutions = partial(render, "feedback_solutions.html", plan=plan, sheet=result.case.sheet, sections=sections)
     parts = make_pdf(partial(feedback_html, result), plan.voice, shared=False), make_pdf(solutions, plan.voice)
-    files.write(path, concatenate(*(part.data for part in parts)))
+    return concatenate(*(part.data for part in parts))
 
 
 def save_solution(problem: Problem, language: Language, path: Path) -> Path:

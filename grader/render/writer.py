@@ -30,6 +30,7 @@ def _escaped(text: str) -> str:
 
 class Writer:
     table_attributes = 'class="grid{long}" style="width:{width:g}em"'
+    scroller_attributes = 'class="scroll"'
     largest_table: int | None = None  # in cells; larger ones are left out
 
     def __init__(self, voice: Voice) -> None:
@@ -145,7 +146,7 @@ class Writer:
                     cells = (f"<td {kinds[n]}>{self.value(row[n], (y, n) in table.marked)}</td>" for n in columns[1:])
                     html.append(f'<tr><th scope="row" {kinds[0]}>{self.value(row[0])}</th>{"".join(cells)}</tr>')
             focus = ' tabindex="0"' * (width > _PHONE_WIDTH)  # so that it can be scrolled by keyboard
-            pieces.append(f'<div class="scroll"{focus}>{"".join(html)}</table></div>')
+            pieces.append(f"<div {self.scroller_attributes}{focus}>{''.join(html)}</table></div>")
             widest = max(widest, width)
         return "".join(pieces), widest
 

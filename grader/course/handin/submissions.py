@@ -3,6 +3,7 @@
 import html
 import io
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
@@ -18,6 +19,10 @@ from grader.course.issuing.codes import tidy_code
 
 IDENTITY = ("sheet", "student", "name")
 _DEEPEST_FIELD = 7
+_MOST_STRAY_BRACES = 5
+_TAG = re.compile(r"(?i)<(?:p|div|br|pre|span)\b[^<>]{0,500}>")
+_OPENING = re.compile(r"""(?i)\{\s*["“'‘]?(?:sheet|student|name|help|answers)["”'’]?\s*:""")
+_MEMBER = re.compile(r"""["”'’]\s*:\s*[\[{"“'0-9]|\w ?: ?[\[{]""")
 _PHOTOS = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8|RIFF....WEBP|....ftyp|II\*\x00|MM\x00\*|BM....\x00\x00", re.DOTALL)
 _DOCUMENTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf", b"Rar!", b"7z\xbc\xaf")
 
@@ -51,8 +56,9 @@ def read_submission(data: bytes) -> Submission:
 
 
 def parse_answer_text(text: str) -> Any:
-    """The JSON in a text, which may be a platform's HTML or have a greeting around it."""
-    if text.lstrip().startswith("<") or "<p>" in text.partition("{")[0]:
+    """The JSON in a text, which may be a platform's HTML or have a title or a greeting around it."""
+    start = text.lstrip()[:1]
+    if start == "<" or (start != "{" and _TAG.search(text)):
         if "data-sheet=" in text:
             raise Unreadable(say("course.is_answer_page"))
         text = re.sub(r"(?i)<(br|/p|/div|/li)\b[^<>]*>", "\n", re.sub(r"(?is)^.*</head>", "", text))
@@ -63,11 +69,26 @@ def parse_answer_text(text: str) -> Any:
         raise Unreadable(say("course.no_answers"))
     try:
         return typed_json.loads(text)
-    except Unreadable:
-        start, end = text.find("{"), text.rfind("}") + 1
-        if not 0 <= start < end or re.search(r'["\[\]]', text[:start] + text[end:]):
-            raise
-        return typed_json.loads("\n" * text.count("\n", 0, start) + text[start:end])
+    except Unreadable as error:
+        troubles = []
+        for piece in _objects_within(text):
+            try:
+                return typed_json.loads(piece)
+            except Unreadable as trouble:
+                troubles.append(trouble)
+        raise (troubles or [error])[0] from None
+
+
+def _objects_within(text: str) -> Iterator[str]:
+    """What may be the whole object, on its own lines. What is left around it must be no part of the answers."""
+    opening = _OPENING.search(text)
+    start, end = opening.start() if opening else text.find("{"), len(text)
+    for _ in range(_MOST_STRAY_BRACES if opening else 1):
+        end = text.rfind("}", start, end)
+        has_remains = _MEMBER.search(text, end) if opening else re.search(r'["\[\]]', text[:start] + text[end:])
+        if end < 0 or has_remains:
+            return
+        yield "\n" * text.count("\n", 0, start) + text[start : end + 1]
 
 
 def _from_object(data: object, if_blank: Message) -> Submission:

@@ -21,6 +21,7 @@ _BLACKBOARD = re.compile(r"(?P<account>.+?)_(?P<word>[^\W\d_]+)_(?P<time>[0-9]{4
 _CANVAS = re.compile(
     r"(?P<name>[^\s.]*?)_(?P<late>LATE_|late_)?(?P<account>[0-9]+)_(?:(?P<serial>[0-9]{1,18})_(?=.)|(?:text|link)\.html$)"
 )
+_CANVAS_QUIZ = re.compile(r"(?P<name>[^\s.0-9]*)(?P<account>[0-9]+)_question_[0-9]+_(?P<serial>[0-9]{1,18})_(?=.)")
 _CANVAS_ANONYMOUS = re.compile(
     r"(?P<late>LATE_)?anon_(?P<account>[A-Za-z0-9]+)_(?:(?P<serial>[0-9]{1,18})_(?=.)|(?:text|link)\.html$)"
 )
@@ -73,7 +74,8 @@ def _blackboard(part: str, packed: bool) -> _Reading | None:
 
 def _canvas(part: str, packed: bool) -> _Reading | None:
     anonymous = _CANVAS_ANONYMOUS.match(part)
-    match = anonymous or _CANVAS.match(part)
+    quiz = _CANVAS_QUIZ.match(part)
+    match = anonymous or quiz or _CANVAS.match(part)
     if not match:
         return None
     name, account, serial = "" if anonymous else match["name"], match["account"], match["serial"]
@@ -84,14 +86,14 @@ def _canvas(part: str, packed: bool) -> _Reading | None:
         hidden=bool(anonymous),
         typed=not serial,
         serial=int(serial) if serial else None,
-        late=bool(match["late"]),
+        late=bool(match.groupdict().get("late")),
         packed=packed,
     )
     if anonymous:
         return _Reading(uploader, match.end(), well_formed=True, unmistakable=True)
     padded = any(number.startswith("0") for number in (account, serial or ""))
     well_formed = not padded and not _DATE.fullmatch(account) and name == name.lower()
-    unmistakable = well_formed and (len(account) >= _LONG_ID or uploader.late or uploader.typed)
+    unmistakable = well_formed and (len(account) >= _LONG_ID or uploader.late or uploader.typed or bool(quiz))
     return _Reading(uploader, match.end(), well_formed, unmistakable)
 
 
@@ -115,6 +117,11 @@ def is_receipt(origin: str) -> bool:
 
 def is_moodles(origin: str) -> bool:
     return bool(_MOODLE.match(origin))
+
+
+def moodle_uploader(origin: str) -> Uploader | None:
+    readings = (_moodle(part, packed=False) for part in origin.split("/"))
+    return next((reading.uploader for reading in readings if reading), None)
 
 
 def uploaders_of(

@@ -17,6 +17,7 @@ from grader.core.messages import say
 from grader.course.handin.uploaders import is_moodles, is_receipt
 
 _CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.(?!\.?/)|~\$|Thumbs\.db$|desktop\.ini$)")
+_TYPED_ANSWERS = re.compile(rb"(?is)\{.{0,2000}(sheet|answers)(&#?\w+;|[^\w.<]){0,8}:")
 _UTF8_NAMES = 0x800
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError, OSError, ValueError)
 _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # others cannot be read in bounded steps
@@ -153,7 +154,7 @@ def opened(upload: Upload) -> list[Upload]:
     """The files in a student's own small zip; nothing for Blackboard's receipt, unless the answers were typed in it."""
     if is_receipt(upload.name):
         with suppress(Unreadable):
-            return [upload] if re.search(rb"\{.{0,2000}(sheet|answers)", upload.read()[:20_000], re.DOTALL) else []
+            return [upload] if _TYPED_ANSWERS.search(upload.read()[:20_000]) else []
     if upload.name.lower().endswith(".zip"):
         with suppress(*_ZIP_ERRORS):
             archive = zipfile.ZipFile(io.BytesIO(upload.read()))

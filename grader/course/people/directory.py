@@ -8,7 +8,7 @@ from grader.core.errors import GraderError, excerpt
 from grader.core.messages import Joined, Message, say
 from grader.course.manifest import Sheet
 from grader.course.people.names import could_be_one_person, plain
-from grader.course.people.roster import IDENTIFYING, Person
+from grader.course.people.roster import IDENTIFYING, Person, is_anonymous
 
 _PERSONAL = ("email", "canvas")  # ids that no other class's list could give to someone else
 
@@ -73,7 +73,7 @@ class Directory:
 
     def match(self, person: Person) -> Sheet | None:
         """The sheet with the ids of a row, which may be from another export than the one that sheets came from."""
-        found = [self.by_student.get(person.student)]
+        found = [self.by_student.get(person.student), self._by_participant_number(person)]
         for role in person.ids.keys() & set(IDENTIFYING):
             value = person.ids[role]
             found.append(self.by_id(role, value) or (self.by_student.get(value) if role != "canvas" else None))
@@ -88,6 +88,11 @@ class Directory:
         if likely and could_be_one_person(likely.name, person.name) and not agreeing_ids(person, likely):
             return likely
         return None
+
+    def _by_participant_number(self, person: Person) -> Sheet | None:
+        """Where the row or the sheet has nothing else. No two assignments of a site share a number."""
+        sheet = self.by_id("moodle", person.ids.get("moodle", ""))
+        return sheet if sheet and (person.is_anonymous or is_anonymous(sheet.name, sheet.ids)) else None
 
     def is_classmates_name(self, person: Person, sheet: Sheet) -> bool:
         return plain(person.name) != plain(sheet.name) and bool(self.named(person.name))

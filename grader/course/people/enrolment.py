@@ -10,7 +10,7 @@ from grader.core.messages import say
 from grader.course.manifest import Sheet
 from grader.course.people.directory import Directory, agreeing_ids, is_proven, other_people
 from grader.course.people.names import is_other_layout, is_respelling, plain
-from grader.course.people.roster import Person
+from grader.course.people.roster import Person, is_anonymous
 from grader.course.record import Record
 
 Detail = Literal["name", "section", "id", "username", "email", "canvas"]
@@ -63,6 +63,7 @@ def enrol(
 
     unlisted = [sheet for sheet in issued if people and sheet.student not in listed and not sheet.withdrawn]
     _refuse_second_sheets(newcomers, unlisted)
+    _refuse_hidden_twins(newcomers, unlisted)
     return Enrolment(
         issued=[listed.get(sheet.student, sheet) for sheet in issued],
         new=_blank_sheets(newcomers, issued, groups),
@@ -140,6 +141,18 @@ def _refuse_second_sheets(newcomers: Sequence[Person], unlisted: Sequence[Sheet]
     for person in newcomers:
         if twin := vanished.get(plain(person.name)):
             raise GraderError(say("course.second_sheet", id=person.student, who=twin.who))
+
+
+def _refuse_hidden_twins(newcomers: Sequence[Person], unlisted: Sequence[Sheet]) -> None:
+    """Nothing tells whether a bare participant number and a student without that number are the same person."""
+    gains_numbers = any(each.is_anonymous for each in newcomers) and any(
+        not is_anonymous(sheet.name, sheet.ids) for sheet in unlisted
+    )
+    gains_names = any("moodle" not in each.ids for each in newcomers) and any(
+        is_anonymous(sheet.name, sheet.ids) for sheet in unlisted
+    )
+    if gains_numbers or gains_names:
+        raise GraderError(say("course.anonymous_roster" if gains_numbers else "course.anonymous_sheets"))
 
 
 def _blank_sheets(people: Sequence[Person], issued: list[Sheet], groups: bool) -> list[Sheet]:

@@ -19,20 +19,21 @@ HEADINGS = {
     "id": "idnumber numerodeid sisuserid sid studentid studentnumber studentno iddeestudiante iddelestudiante "
     "iddealumno iddelalumno idalumno idestudiante id nia niu nip niub dni nif dninie dninif documento matricula "
     "numerodematricula expediente numerodeexpediente codigo carne legajo rut userid identifier identificador",
-    "username": "username nombredeusuario sisloginid login usuario user netid",
+    "username": "username nombredeusuario sisloginid loginid login usuario user netid",
     "email": "emailaddress direcciondecorreo direcciondecorreoelectronico email mail correo correoelectronico",
     "first": "firstname givenname forename first nombre nombres",
     "last": "lastname surname familyname last apellidos apellido primerapellido apellido1",
     "last2": "segundoapellido apellido2",
     "name": "fullname nombrecompleto nombreyapellidos apellidosynombre apellidosnombre name names studentname "
     "student students alumno alumnos alumnoa alumna estudiante estudiantes",
-    "group": "group groups grupo grupos team equipo",
+    "group": "group groups groupname grupo grupos team equipo",
     "section": "section sections sectionname seccion secciones turno grupodeclase grupodeteoria",
+    "canvas": "canvasuserid",
     "modified": "lastmodifiedsubmission ultimamodificacionentrega",
     "role": "role roles rol",
 }
-# What identifies a student, best first. Moodle's participant number is kept but never used so: it changes with
-# every assignment.
+# What identifies a student, best first. Moodle's participant number changes with every assignment, so it does so only
+# where there is nothing else.
 IDENTIFYING = ("id", "username", "email", "canvas")
 _STAFF = re.compile(
     "instructor|teacher|profesor|docente|^ta$|assistant|ayudante|reader|lector|tutor|manager|gestor|observ|design|disen|grader"
@@ -45,7 +46,7 @@ _TEST_NAMES = {
     "depruebaestudiante",
     "pruebaestudiantede",
 }
-_POINTS_ROWS = {"pointspossible", "puntosposibles"}
+POINTS_ROWS = {"pointspossible", "puntosposibles"}
 _HEADER_SEARCH = 30
 
 
@@ -59,6 +60,13 @@ class Person:
     section: str | None = None
     modified: datetime | None = None  # when Moodle says that they last changed their submission
 
+    @property
+    def is_anonymous(self) -> bool:
+        return is_anonymous(self.name, self.ids)
+
+    def cell(self, column: int | None) -> str:
+        return self.row[column] if self.row else ""
+
 
 @dataclass(frozen=True)
 class Roster:
@@ -68,6 +76,15 @@ class Roster:
     table: Table
     header: Row | None
     columns: dict[str, int]
+
+    @property
+    def is_anonymous(self) -> bool:
+        return all(person.is_anonymous for person in self.people)
+
+
+def is_anonymous(name: str, ids: Mapping[str, str]) -> bool:
+    """Under anonymous marking, Moodle gives a participant number and nothing else."""
+    return not name and ids.keys() == {"moodle"}
 
 
 def load_roster(path: Path, named: Mapping[str, str] | None = None) -> Roster:
@@ -183,11 +200,13 @@ def _person(row: Row, columns: dict[str, int]) -> Person:
     name = _name(row, columns)
     by_name = "" if columns.keys() & set(IDENTIFYING) else name
     student = next((ids[role] for role in IDENTIFYING if role in ids), by_name)
+    if is_anonymous(name, ids) and not columns.keys() & set(IDENTIFYING):
+        student = f"participant-{ids['moodle']}"
     group, section = (row[columns.get(role)] or None for role in ("group", "section"))
-    return Person(student, name, ids, group, row, section, _modified(row[columns.get("modified")]))
+    return Person(student, name, ids, group, row, section, moodle_time(row[columns.get("modified")]))
 
 
-def _modified(cell: str) -> datetime | None:
+def moodle_time(cell: str) -> datetime | None:
     """Moodle writes a dash for none. A date that cannot be read is no evidence either."""
     try:
         return parse_time(cell).replace(tzinfo=None) if len(cell) > 1 else None
@@ -200,7 +219,7 @@ def _why_left_out(row: Row, columns: dict[str, int], header: Row | None) -> str 
     login = row[columns.get("username")]
     if header and row.cells == header.cells:
         return "repeated_heading"
-    if squashed(row[0]) in _POINTS_ROWS or ("canvas" in columns and not row[columns["canvas"]]):
+    if squashed(row[0]) in POINTS_ROWS or ("canvas" in columns and not row[columns["canvas"]]):
         return "points_row"
     if _STAFF.search(role) and not re.search("student|estudiante|alumn", role):
         return "staff"
@@ -215,9 +234,7 @@ def _why_left_out(row: Row, columns: dict[str, int], header: Row | None) -> str 
 
 def _check(people: list[Person], columns: dict[str, int]) -> None:
     if not people:
-        raise Unreadable(
-            say("course.no_students" if columns.keys() - {"moodle", "modified"} else "course.anonymous_roster")
-        )
+        raise Unreadable(say("course.no_students"))
     if len(people) > limits.STUDENTS:
         raise Unreadable(say("input.too_many", found=say("course.rows", count=len(people)), limit=limits.STUDENTS))
     rows: dict[tuple[str, str], list[int]] = defaultdict(list)

@@ -27,7 +27,10 @@ class Dendrogram(DendrogramGivens):
             return self.cut_part()
         number = Number(self.precision, fractions=False, drift=40 if self.linkage in GEOMETRIC else 10)
         merge = Record(
-            {"members": (say("dendrogram.members"), LabelSet(self.names)), "height": (say("hierarchy.height"), number)}
+            {
+                "members": (say("dendrogram.members"), LabelSet(self.names, may_be_empty=False)),
+                "height": (say("hierarchy.height"), number),
+            }
         )
         rows = Rows(merge, len(self.names.names) - 1, say("dendrogram.merge"))
         parts = {"merges": Part(say("dendrogram.merges"), rows, ROWS_WEIGHT)}

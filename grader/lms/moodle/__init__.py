@@ -1,0 +1,1 @@
+"""Moodle's assignment: files for each student or group, and grades."""
