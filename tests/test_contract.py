@@ -15,8 +15,8 @@ from grader.core.messages import LANGUAGES, PLACEHOLDER, TEMPLATES, Voice, catal
 from grader.course.handin.samples import by_hand, slipped
 from grader.exercises.registry import find_kind, kind_names, parse_problem
 from grader.marking.marker import mark
+from grader.render.html.writer import Writer
 from grader.render.json_files import blank_submission
-from grader.render.writer import Writer
 from grader.web import practice
 from tests.helpers import Course, drawn, fill_pdf, marked, mistakes, pdf_text, score
 

@@ -13,9 +13,9 @@ from pypdf import PdfReader
 
 from grader.core.blocks import Plot, unfolded
 from grader.core.messages import Voice
-from grader.render.drawing import LABEL_SIZE, Label
+from grader.render.figures.drawing import LABEL_SIZE, Label
+from grader.render.figures.plots import draw_plot
 from grader.render.fonts import face
-from grader.render.plots import draw_plot
 from tests.helpers import FOUR, TWO, Course, drawn, grader, pdf_text, snapshot, write
 
 

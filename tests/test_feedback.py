@@ -12,7 +12,7 @@ from grader import api
 from grader.core.messages import LANGUAGES, catalogue
 from grader.exercises.kinds.concepts import Topic
 from grader.marking import rules, ties
-from grader.render.feedback import first_fault
+from grader.render.html.feedback import first_fault
 from tests.helpers import UNIT_KMEANS, Course, grader, marked, write
 
 CENTROID = {

@@ -1,13 +1,14 @@
 // Drawing the simulator's plot from what the server has worked out.
 
 const { presets, defaults, words, mostClusters, mostPoints, mostLeaves } = JSON.parse(byId("data").textContent);
-const COLOURS = ["#1d4f80", "#b8500a", "#1f7a3f", "#7a3fa3", "#8a6d00", "#b01f58", "#00747a", "#5a4632"];
+const paletteColour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+const COLOURS = [1, 2, 3, 4, 5, 6, 7, 8].map((n) => paletteColour(`series-${n}`));
 const OUTLINES = [
   "M-6 0a6 6 0 1 0 12 0a6 6 0 1 0-12 0", "M-5.5-5.5h11v11h-11z", "M0-7.5L7 5H-7z", "M0-7.5L7.5 0L0 7.5L-7.5 0z", "M0 7.5L7-5H-7z",
 ];
 const MOST_LABELLED = 15;
 const CROSS = "M-5-5L5 5M-5 5L5-5";
-const [INK, SOFT, FAINT] = ["#1b1f24", "#59636e", "#e3e6ea"];
+const [INK, SOFT, FAINT, WHITE, FOCUS] = ["ink", "soft", "faint", "white", "focus"].map(paletteColour);
 
 const word = (key, values = {}) => words[`js_${key}`].replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const number = (value, options) => value.toLocaleString(document.documentElement.lang, { maximumFractionDigits: 3, useGrouping: false, ...options });
@@ -47,7 +48,7 @@ function markerStyle(frame, index, home) {
   if (role === "noise") return { d: CROSS, stroke: INK, "stroke-width": 2 };
   const outline = role ? OUTLINES[role === "core" ? 0 : 1] : OUTLINES[(home ?? 0) % OUTLINES.length];
   const open = role ? role === "border" : home == null;
-  return { d: outline, fill: open ? "#fff" : colour, stroke: colour, "stroke-width": 2 };
+  return { d: outline, fill: open ? WHITE : colour, stroke: colour, "stroke-width": 2 };
 }
 
 function mark(kind, index, [x, y], name, ...shapes) {
@@ -103,8 +104,8 @@ function drawReach(scene, labels, frame, index) {
   if (!near) return;
   const [x, y] = plotScales(scene.view);
   const [a, b] = scene.points[index];
-  const circle = node("ellipse", { cx: x(a), cy: y(b), rx: x(a + scene.eps) - x(a), ry: y(b) - y(b + scene.eps), fill: "#e08a1e22", stroke: "#b8500a" });
-  byId("reach").append(circle, ...near.map((n) => line([x(a), y(b)], [x(scene.points[n][0]), y(scene.points[n][1])], { stroke: "#b8500a" })));
+  const circle = node("ellipse", { cx: x(a), cy: y(b), rx: x(a + scene.eps) - x(a), ry: y(b) - y(b + scene.eps), fill: `${FOCUS}22`, stroke: COLOURS[1] });
+  byId("reach").append(circle, ...near.map((n) => line([x(a), y(b)], [x(scene.points[n][0]), y(scene.points[n][1])], { stroke: COLOURS[1] })));
   const names = near.toSorted((p, q) => p - q).map((n) => labels[n]).join(", ") || "—";
   byId("neighbourhood").textContent = `${labels[index]}: ${word(frame.roles[index], { density: frame.density[index] })}. ${word("neighbours", { names })}`;
 }

@@ -27,7 +27,7 @@ from grader.course.results.case import Case
 from grader.course.results.decisions import Decision
 from grader.course.results.records import Concern, Result, Results
 from grader.course.results.term import Term
-from grader.render.layout import can_make_pdf
+from grader.render.pdf.layout import can_make_pdf
 
 
 class Course:

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from grader.api import printing
+from grader.api.printing import Printable
 from grader.core.messages import Joined, Message, say
 from grader.core.parallel import Workers
 from grader.course.folder import Folder
 from grader.course.issuing.boxes import with_boxes
 from grader.course.manifest import Manifest, Sheet
-from grader.render import printing
-from grader.render.documents import SheetDocuments
-from grader.render.layout import can_make_pdf
-from grader.render.printing import Printable
+from grader.render.html.documents import SheetDocuments
+from grader.render.pdf.layout import can_make_pdf
 
 
 @dataclass(frozen=True)

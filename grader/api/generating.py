@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.api import printing
 from grader.api.describing import student_record
 from grader.api.documents import layout_warnings, printable_form, update_documents
 from grader.api.records import Issued
@@ -21,8 +22,7 @@ from grader.course.issuing.sheets import Intent, draw_problem, issue
 from grader.course.manifest import Problems, Sheet
 from grader.course.people.roster import Person, load_roster
 from grader.course.results.records import Concern
-from grader.render import printing
-from grader.render.documents import SheetDocuments
+from grader.render.html.documents import SheetDocuments
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def _relative(path: Path, start: Path) -> str:
 
 def preview(assignment: Location, *, out: Location | None = None) -> Summary:
     """Write one sample worksheet, answer page and key. Nothing is issued, and no student gets these problems."""
-    source, form = Path(assignment), printable_form(True)
+    source, form = Path(assignment), printable_form(True) or "html"
     plan, target = load_plan(source), Path(out) if out else OUTPUT / f"{source.stem}-preview"
     with speaking(plan.language):
         problems = sample_problems(plan, source)

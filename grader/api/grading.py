@@ -23,10 +23,10 @@ from grader.course.results.lateness import lateness_of
 from grader.course.results.records import Concern, Flag, Result, Results
 from grader.course.results.remarks import passed_over, remarks_on
 from grader.course.results.term import Term
-from grader.render import printing
-from grader.render.feedback import feedback_html
-from grader.render.report import report_html
-from grader.render.writer import Writer
+from grader.render import publishing
+from grader.render.html.feedback import feedback_html
+from grader.render.html.report import report_html
+from grader.render.html.writer import Writer
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def _mark(folder: Folder | None, feedback_pdf: bool, case: Case) -> _Marked:
         folder.save_feedback(case.sheet, html)
         pdf = folder.feedback(case.sheet, "pdf")
         if html and feedback_pdf and not pdf.exists():
-            files.write(pdf, printing.feedback_pdf(assessment))
+            files.write(pdf, publishing.feedback_pdf(assessment))
     problems, script = assessment.problems, assessment.script
     drawn = [exercise.id for exercise in case.plan.counted if not exercise.problem and exercise.id in problems]
     suspects = []

@@ -49,7 +49,7 @@ class Solution:
 
     def save(self, path: Location) -> Path:
         """Write the worked solution as PDF. It is printable HTML if the name says so, or if Pango is missing."""
-        from grader.render.printing import save_solution
+        from grader.api.printing import save_solution
 
         return save_solution(self.problem, self.language, Path(path))
 

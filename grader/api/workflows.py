@@ -11,7 +11,7 @@ from grader.core.messages import Joined, Message, say
 from grader.core.parallel import Progress
 from grader.course.manifest import who
 from grader.course.results.records import STATUSES
-from grader.render.report import change_message, late_message
+from grader.render.html.report import change_message, late_message
 
 
 def generate(

@@ -74,6 +74,7 @@ class Tree:
     joins: Sequence[Join] = ()
     cut: Decimal | None = None
     base: Decimal = Decimal(0)
+    measure: object = ""  # the axis's name
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Curve:
     """Values against 1, 2, 3, ... With no values, the empty axes."""
 
     x_name: str
-    y_name: str
+    y_name: object
     length: int
     values: Sequence[Decimal] = field(default_factory=tuple)
 

@@ -98,7 +98,7 @@ def abridged(value: object) -> object:
     return value
 
 
-def _signs(text: str, language: Language) -> str:
+def number_signs(text: str, language: str) -> str:
     text = text.replace("-", "−")
     return text.replace(".", ",") if language == "es" else text
 
@@ -107,7 +107,7 @@ def _signs(text: str, language: Language) -> str:
 def _number(value: Decimal, decimals: int, language: Language) -> str:
     text = f"{rounded(value, decimals):f}"
     text = text.rstrip("0").rstrip(".") if "." in text else text
-    return "0" if text == "-0" else _signs(text, language)
+    return "0" if text == "-0" else number_signs(text, language)
 
 
 @dataclass(frozen=True)
@@ -165,7 +165,9 @@ class Voice:
         forms = [closed_form(coordinate) for coordinate in coordinates]
         if not any(forms):
             return self(value)
-        closed = self._point([_signs(form, self.language) if form else self(x) for form, x in zip(forms, coordinates)])
+        closed = self._point(
+            [number_signs(form, self.language) if form else self(x) for form, x in zip(forms, coordinates)]
+        )
         sign = "=" if all(same(x, rounded(x, self.decimals)) for x in coordinates) else "≈"
         return f"{closed} {sign} {self(value)}"
 

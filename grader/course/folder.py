@@ -70,6 +70,10 @@ class Folder:
         return self.instructor / "keys.pdf"
 
     @property
+    def answers_book(self) -> Path:
+        return self.instructor / "answers.pdf"
+
+    @property
     def print_book(self) -> Path:
         return self.instructor / "print.pdf"
 
@@ -252,6 +256,7 @@ class Folder:
 
     def remove_books(self) -> None:
         files.remove(self.keys_book)
+        files.remove(self.answers_book)
         files.remove(self.print_book)
 
     def remove_documents(self, sheet: Sheet) -> None:

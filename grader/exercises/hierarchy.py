@@ -124,7 +124,8 @@ class Hierarchy(DistanceProblem):
         level = self._cut_level([base, *heights]) if cut else None
         shown = [Join(join.left, join.right, self.shown(join.height)) for join in joins]
         top = max([*heights, base + Decimal("1e-9"), *([level] if level is not None else [])])
-        return Tree(self.names.names, self.shown(top), shown, level and self.shown(level), self.shown(base))
+        measure = say("hierarchy.height" if self.similarities is None else "hierarchy.similarity")
+        return Tree(self.names.names, self.shown(top), shown, level and self.shown(level), self.shown(base), measure)
 
     def _cut_level(self, heights: list[Decimal]) -> Decimal | None:
         if not self.cut:

@@ -22,9 +22,9 @@ from grader.course.assignment.plan import Plan
 from grader.course.manifest import Sheet
 from grader.course.people.roster import is_anonymous
 from grader.lms.request import Product, Request
-from grader.render.documents import SheetDocuments
-from grader.render.templates import render
-from grader.render.writer import Writer
+from grader.render.html.documents import SheetDocuments
+from grader.render.html.templates import render
+from grader.render.html.writer import Writer
 
 ROUNDS = 4000  # of PBKDF2: enough to slow a search through ids, and still quick for a class of thousands
 _TAG_BYTES, _KEY_BYTES, _NONCE_BYTES = 16, 16, 12

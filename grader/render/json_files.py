@@ -7,7 +7,7 @@ from typing import Any
 from grader.core.messages import Voice
 from grader.core.paths import nest
 from grader.exercises.problem import Problem
-from grader.render.forms import form_parts
+from grader.render.html.forms import form_parts
 
 
 def blank_submission(code: str, student: str, problems: Mapping[str, Problem], voice: Voice, *, anonymous: bool) -> str:

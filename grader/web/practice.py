@@ -12,7 +12,7 @@ from grader.exercises.drawing import draw, generator
 from grader.exercises.problem import Problem
 from grader.exercises.registry import find_kind
 from grader.marking.marker import mark
-from grader.render.documents import Section, lone_section
+from grader.render.html.documents import Section, lone_section
 
 LEVELS = ("easy", "standard", "hard")
 EXERCISE = "q1"

@@ -16,8 +16,8 @@ from grader.core.errors import GraderError, SpokenError
 from grader.core.messages import LANGUAGES, Language, Voice, catalogue, say
 from grader.core.models import Model, validate
 from grader.exercises.registry import kind_names
-from grader.render.templates import asset, render
-from grader.render.writer import Writer
+from grader.render.html.templates import asset, render
+from grader.render.html.writer import Writer
 from grader.web import practice, simulator
 from grader.web.presets import presets
 from grader.web.scene import MOST_CLUSTERS, Scene

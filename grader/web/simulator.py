@@ -14,7 +14,7 @@ from grader.core.messages import Voice, say
 from grader.core.numbers import ZERO, Group, Point, rounded, to_json
 from grader.exercises.drawing import even_groups, shuffled
 from grader.exercises.registry import parse_problem
-from grader.render.charts import leaf_order
+from grader.render.figures.charts import leaf_order
 from grader.web.scene import MOST_CLUSTERS, Scene
 
 Json = dict[str, Any]

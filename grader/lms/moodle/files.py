@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import get_args
 
 from grader.core.errors import GraderError
 from grader.core.messages import Message, say
@@ -18,10 +18,11 @@ from grader.course.results.case import Case
 from grader.course.results.counting import assess
 from grader.lms.moodle.accounts import group_id, participants
 from grader.lms.request import Product, Request, needs_download, zipped
-from grader.render import printing
-from grader.render.documents import SheetDocuments
-from grader.render.feedback import feedback_html
-from grader.render.writer import Writer
+from grader.render import publishing
+from grader.render.html.documents import SheetDocuments
+from grader.render.html.feedback import feedback_html
+from grader.render.html.writer import Writer
+from grader.render.publishing import Form
 
 Files = dict[str, bytes]  # by the name that the student sees
 HANDOUT = "moodle-handout.zip"
@@ -130,13 +131,14 @@ def _read(path: Path) -> bytes:
 
 def _sheet_files(folder: Folder, plan: Plan, recipient: _Recipient) -> Files:
     home = folder.student(recipient.sheet)
-    printed = [path for path in (home / "worksheet.pdf", home / "worksheet.html") if path.exists()][:1]
-    names = [path.name for path in (*printed, home / "answers.html", *folder.data_files(recipient.sheet))]
+    form = next((form for form in get_args(Form) if (home / f"worksheet.{form}").exists()), None)
     if not recipient.is_group:
-        return {name: _read(home / name) for name in names}
-    with TemporaryDirectory() as scratch:
-        printing.write_handout(SheetDocuments(plan, recipient.group_sheet), Path(scratch), [p.name for p in printed])
-        return {name: _read(Path(scratch) / name) for name in names}
+        printed = [home / f"worksheet.{form}"] if form else []
+        paths = (*printed, home / "answers.html", *folder.data_files(recipient.sheet))
+        return {path.name: _read(path) for path in paths}
+    documents = SheetDocuments(plan, recipient.group_sheet)
+    worksheet = {f"worksheet.{form}": publishing.worksheet(documents, form).data} if form else {}
+    return worksheet | publishing.answer_files(documents)
 
 
 def _feedback_files(folder: Folder, job: tuple[Sheet, Case | None]) -> Files:
@@ -147,4 +149,4 @@ def _feedback_files(folder: Folder, job: tuple[Sheet, Case | None]) -> Files:
         return {"feedback.html": _read(page)} | ({"feedback.pdf": _read(pdf)} if pdf.exists() else {})
     assessment = assess(case)
     files = {"feedback.html": feedback_html(assessment, Writer(case.plan.voice)).encode("utf-8", "replace")}
-    return files | ({"feedback.pdf": printing.feedback_pdf(assessment)} if pdf.exists() else {})
+    return files | ({"feedback.pdf": publishing.feedback_pdf(assessment)} if pdf.exists() else {})

@@ -18,7 +18,7 @@ from grader.course.issuing.wording import entries_used
 from grader.exercises.problem import Problem
 from grader.exercises.steps import shares
 from grader.lms.request import Request
-from grader.render.documents import Section
+from grader.render.html.documents import Section
 
 T = TypeVar("T")
 _FOR_A_QUIZ = "_quiz"  # ends the name of a sentence's other form, in a wording file

@@ -9,16 +9,17 @@ from grader.answers.fields import SetQuestion
 from grader.core.blocks import Beside, Block, Line
 from grader.core.messages import Joined, Message
 from grader.lms.quiz.model import Field, QuizStep, Variant
-from grader.render.drawing import Drawing
-from grader.render.png import to_png
-from grader.render.svg import to_svg
-from grader.render.writer import Writer
+from grader.render.figures.drawing import Drawing
+from grader.render.figures.palette import GUIDE, INK, WHITE
+from grader.render.figures.png import to_png
+from grader.render.figures.svg import to_svg
+from grader.render.html.writer import Writer
 
 _PIXELS_PER_POINT = 1.6
 _ROW = "display:flex;flex-wrap:wrap;align-items:baseline;margin:0 0 0.4em"
 _CELL = "margin:0 1.4em 0.4em 0;white-space:nowrap"
 _STUB = "min-width:7em;margin:0 0.8em 0.4em 0"
-_NOTE = "border-left:3px solid #888;padding-left:0.7em;font-size:0.93em"
+_NOTE = f"border-left:3px solid {GUIDE};padding-left:0.7em;font-size:0.93em"
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -32,7 +33,8 @@ class Page(Writer):
 
     table_attributes = (
         'border="1" cellpadding="5" class="table table-sm table-bordered" '
-        'style="border-collapse:collapse;text-align:center;background:#fff;color:#222;margin:0;width:auto;min-width:{width:g}em"'
+        f'style="border-collapse:collapse;text-align:center;background:{WHITE};color:{INK};margin:0;width:auto;'
+        'min-width:{width:g}em"'
     )
     scroller_attributes = 'style="overflow-x:auto;margin:0 0 1em"'
 

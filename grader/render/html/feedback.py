@@ -11,10 +11,10 @@ from grader.course.results.decisions import TOTAL
 from grader.course.results.lateness import days_message, deadline_of
 from grader.exercises.problem import Problem
 from grader.marking.marks import Marking
-from grader.render.documents import sections_of
+from grader.render.html.documents import sections_of
+from grader.render.html.templates import render
+from grader.render.html.writer import Writer
 from grader.render.marked import Row, figures_in, rows_of
-from grader.render.templates import render
-from grader.render.writer import Writer
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from PIL import Image, ImageDraw, ImageFont
 
-from grader.render.drawing import Circles, Drawing, Label, Lines
+from grader.render.figures.drawing import Circles, Drawing, Label, Lines
 from grader.render.fonts import font_path
 
 _SCALE = 4  # pixels per point while drawing; halving the result smooths the edges

@@ -7,14 +7,10 @@ from functools import lru_cache
 
 from grader.core.blocks import Plot
 from grader.core.messages import Voice
-from grader.render.drawing import (
-    ACCENT,
-    FAINT,
-    INK,
+from grader.render.figures.drawing import (
+    AXIS_NAME_SIZE,
     LABEL_SIZE,
-    SOFT,
     TICK_SIZE,
-    WHITE,
     XY,
     Circles,
     Drawing,
@@ -27,9 +23,9 @@ from grader.render.drawing import (
     text_width,
     tick_text,
 )
+from grader.render.figures.palette import FAINT, GUIDE, INK, SERIES, SOFT, WHITE
 
 Box = tuple[float, float, float, float]
-_COLOURS = (ACCENT, "#a8480a", "#1f6b3a", "#6d3a91", "#7a5b00", "#9c1f4c")
 _OUTLINES: tuple[Sequence[XY], ...] = (
     (),
     ((-1, -1), (1, -1), (1, 1), (-1, 1)),
@@ -38,9 +34,11 @@ _OUTLINES: tuple[Sequence[XY], ...] = (
     ((0, 1.35), (1.25, -0.9), (-1.25, -0.9)),
 )
 _DIRECTIONS = ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (1, 0), (-1, 0), (0, 1))
-_LEFT, _TOP, _RIGHT, _BOTTOM, _LEGEND = 24, 10, 12, 14, 14
+_LEFT, _TOP, _RIGHT, _BOTTOM, _LEGEND = 24, 13, 14, 15, 14
 _LINE_WIDTH, _LINE_HEIGHT = 470, 62
 _RING = 5.4
+_MARGIN = 9  # points, between the outermost round value and the frame
+_LONGEST_LABEL = 16  # characters
 _UNEQUAL_RANGES = 5  # columns further apart in range than this get a scale each
 
 
@@ -50,6 +48,12 @@ class _Axis:
     high: float
     start: float  # where `low` is drawn
     length: float  # negative if the axis runs upwards
+
+    @staticmethod
+    def around(low: float, high: float, start: float, length: float) -> "_Axis":
+        """With a margin, so that no point lies on the frame."""
+        margin = (high - low) * _MARGIN / (abs(length) - 2 * _MARGIN)
+        return _Axis(low - margin, high + margin, start, length)
 
     def __call__(self, value: float) -> float:
         return self.start + (value - self.low) / (self.high - self.low) * self.length
@@ -80,15 +84,15 @@ def _axes(plot: Plot, located: Sequence[Sequence[float]]) -> tuple[_Axis, _Axis 
     reach = float(plot.radius) if plot.circled else 0
     columns = list(zip(*located))
     if len(columns) == 1:
-        return _Axis(*_range(columns[0], reach), 14, _LINE_WIDTH - 28), None
-    side = 150 if len(plot.points) <= 12 or not plot.labelled else 190
+        return _Axis.around(*_range(columns[0], reach), 8, _LINE_WIDTH - 22), None
+    side = 156 if len(plot.points) <= 12 or not plot.labelled else 190
     ranges = [_range(column, reach) for column in columns]
     spans = [high - low for low, high in ranges]
     if max(spans) <= _UNEQUAL_RANGES * min(spans) or reach:
         ranges = [_range(column, reach, max(spans)) for column in columns]
         span = max(high - low for low, high in ranges)
         ranges = [(low, low + span) for low, _ in ranges]
-    return _Axis(*ranges[0], _LEFT, side), _Axis(*ranges[1], _TOP + side, -side)
+    return _Axis.around(*ranges[0], _LEFT, side), _Axis.around(*ranges[1], _TOP + side, -side)
 
 
 @lru_cache(maxsize=256)
@@ -98,9 +102,8 @@ def _backdrop(x: _Axis, y: _Axis | None, language: str) -> Drawing:
         level = _LINE_HEIGHT - _BOTTOM
         ticks = [[(x(at), level), (x(at), level + 2.5)] for at in x.grid(16)]
         numbers = [Label(x(at), level + 11, tick_text(at, language)) for at in x.ticks(16)]
-        return Drawing(
-            _LINE_WIDTH, _LINE_HEIGHT, [Lines([[(x.start, level), (right, level)], *ticks], Pen(SOFT)), *numbers]
-        )
+        line = Lines([[(x.start, level), (right, level)], *ticks], Pen(SOFT))
+        return Drawing(_LINE_WIDTH, _LINE_HEIGHT, [line, *numbers, _axis_name("x", right + 7, level + 2.5)])
     grid = [[(x(at), y.start), (x(at), _TOP)] for at in x.grid(8)] + [
         [(x.start, y(at)), (right, y(at))] for at in y.grid(8)
     ]
@@ -113,7 +116,18 @@ def _backdrop(x: _Axis, y: _Axis | None, language: str) -> Drawing:
     for at in y.ticks(8):
         text = tick_text(at, language)
         shapes.append(Label(x.start - 6, y(at) + 2.3, text, min(TICK_SIZE, 35 / len(text)), "end"))
+    shapes += [_axis_name("x", right + 7, y.start + 2.5), _axis_name("y", x.start, _TOP - 5)]
     return Drawing(right + _RIGHT, y.start + _BOTTOM, shapes)
+
+
+def _axis_name(name: str, x: float, y: float) -> Label:
+    return Label(x, y, name, AXIS_NAME_SIZE, bold=True)
+
+
+def _short(label: str) -> str:
+    """The table beside the plot has it whole."""
+    half = _LONGEST_LABEL // 2
+    return label if len(label) <= _LONGEST_LABEL else f"{label[:half]}…{label[1 - half :]}"
 
 
 def markers(places: Sequence[XY], style: int | None, size: float) -> Shape:
@@ -121,7 +135,7 @@ def markers(places: Sequence[XY], style: int | None, size: float) -> Shape:
     if style is None:
         arms = [[(x - size, y - sign * size), (x + size, y + sign * size)] for x, y in places for sign in (1, -1)]
         return Lines(arms, Pen(INK, 0.9))
-    colour, outline = _COLOURS[style % len(_COLOURS)], _OUTLINES[style % len(_OUTLINES)]
+    colour, outline = SERIES[style % len(SERIES)], _OUTLINES[style % len(_OUTLINES)]
     pen = Pen(colour, 0.9, WHITE if style % 2 else colour)
     if not outline:
         return Circles(places, size, pen)
@@ -152,7 +166,7 @@ def draw_plot(plot: Plot, voice: Voice) -> Drawing:
         and plot.labelled
         and (spokes := [[at[label], centre] for group, centre in zip(plot.groups, centres) for label in sorted(group)])
     ):
-        shapes.append(Lines(spokes, Pen("#9aa3ad", 0.5)))
+        shapes.append(Lines(spokes, Pen(GUIDE, 0.5)))
     if centres:
         arms = [[(cx - dx, cy - dy), (cx + dx, cy + dy)] for cx, cy in centres for dx, dy in ((_RING, 0), (0, _RING))]
         shapes += [Circles(centres, _RING, Pen(INK, 0.8)), Lines(arms, Pen(INK, 0.6))]
@@ -162,9 +176,9 @@ def draw_plot(plot: Plot, voice: Voice) -> Drawing:
         shapes.append(markers(loose, None, size))
 
     named = [(f"c{n + 1}", centre, True) for n, centre in enumerate(centres)]
-    named += [(label, place, False) for label, place in at.items()] if plot.labelled else []
+    named += [(_short(label), place, False) for label, place in at.items()] if plot.labelled else []
     bounds = (
-        (0, 0, backdrop.width, at[next(iter(at))][1]) if y is None else (x.start - 4, 0, backdrop.width, y.start + 4)
+        (0, 0, backdrop.width, at[next(iter(at))][1]) if y is None else (x.start, _TOP - 2, backdrop.width - 4, y.start)
     )
     shapes += _place_labels(named, list(at.values()), centres, bounds, on_line=y is None)
     shapes += _legend([voice(name) for name in plot.names], len(plot.groups), backdrop)
@@ -172,7 +186,7 @@ def draw_plot(plot: Plot, voice: Voice) -> Drawing:
 
 
 def _reaches(places: list[XY], radius: float, plot: Plot, on_line: bool) -> Shape:
-    pen = Pen("#7d8fa3", 0.45)
+    pen = Pen(GUIDE, 0.45)
     if on_line:  # a bar under each point, at four levels in turn
         bars = [(x, y + 4 + 2 * (n % 4)) for n, (x, y) in enumerate(sorted(places))]
         return Lines([[(x - radius, y), (x + radius, y)] for x, y in bars], pen)
@@ -196,13 +210,14 @@ def _place_labels(
         for ring, (dx, dy) in ((ring, d) for ring in range(4) for d in ([(0, -1)] if on_line else _DIRECTIONS)):
             gap = (_RING + 0.6 if (x, y) in ringed else 3.3) + ring * (9 if on_line else 6)
             cx, cy = x + dx * (gap + half_width - abs(dy) * 1.5), y + dy * (gap + half_height)
+            cx = min(max(cx, bounds[0] + half_width), bounds[2] - half_width)
             left, top, right, bottom = box = (cx - half_width, cy - half_height, cx + half_width, cy + half_height)
             clash = sum(
                 (min(right, r) - max(left, lt)) * (min(bottom, b) - max(top, t))
                 for lt, t, r, b in near
                 if lt < right and left < r and t < bottom and top < b
             )
-            clash += 100 * (left < bounds[0] or top < bounds[1] or right > bounds[2] or bottom > bounds[3])
+            clash += 100 * (top < bounds[1] or bottom > bounds[3])
             if best is None or clash < best[0]:
                 best = clash, box, ring
             if not clash:

@@ -1,18 +1,18 @@
 """Dendrograms and curves, drawn or as empty axes."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
 from functools import lru_cache
 
 from grader.core.blocks import Curve, Tree
 from grader.core.messages import Voice
 from grader.core.numbers import Group
-from grader.render.drawing import (
-    ACCENT,
-    FAINT,
-    INK,
+from grader.render.figures.drawing import (
+    AXIS_NAME_SIZE,
     LABEL_SIZE,
-    SOFT,
+    TICK_SIZE,
     Circles,
     Drawing,
     Label,
@@ -24,28 +24,44 @@ from grader.render.drawing import (
     text_width,
     tick_text,
 )
+from grader.render.figures.palette import ACCENT, FAINT, INK, SOFT
 
-_LEFT, _TOP, _HEIGHT, _WIDEST = 30, 8, 130, 470
+_LEFT, _TOP, _HEIGHT, _WIDEST = 30, 17, 130, 470
 _MOST_LEAVES_NAMED = 60
 
 
-def _scale(base: float, top: float) -> tuple[float, Callable[[float], float]]:
-    """The round value at which the axis ends, and each value's place on it. `top` may be below `base`."""
-    step = nice_step(abs(top - base) or 1, 10)
-    end = (math.ceil if top >= base else math.floor)(top / step) * step
-    end = end if end != base else base + step
-    return end, lambda value: _TOP + _HEIGHT * min((end - value) / (end - base), 1)
+@dataclass(frozen=True)
+class _Scale:
+    """An upright axis. For similarities, `end` is below `base`."""
+
+    base: float
+    end: float
+    step: float
+
+    @staticmethod
+    def reaching(base: float, top: float) -> "_Scale":
+        step = nice_step(abs(top - base) or 1, 10)
+        end = (math.ceil(top / step - 1e-9) if top >= base else math.floor(top / step + 1e-9)) * step
+        return _Scale(base, end if abs(end - base) > step / 1e6 else base + step, step)
+
+    def __call__(self, value: float) -> float:
+        return _TOP + _HEIGHT * min((self.end - value) / (self.end - self.base), 1)
+
+    @property
+    def ticks(self) -> list[float]:
+        return multiples(self.step, min(self.base, self.end), max(self.base, self.end))
 
 
 @lru_cache(maxsize=256)
-def _backdrop(base: float, end: float, width: float, language: str, numbered: bool = True) -> Drawing:
-    _, y = _scale(base, end)
-    ticks = multiples(nice_step(abs(end - base), 10), min(base, end), max(base, end))
+def _backdrop(y: _Scale, name: str, width: float, language: str, numbered: bool = True) -> Drawing:
     shapes: list[Shape] = [
-        Lines([[(_LEFT, y(at)), (width, y(at))] for at in ticks], Pen(FAINT, 0.4)),
+        Lines([[(_LEFT, y(at)), (width, y(at))] for at in y.ticks], Pen(FAINT, 0.4)),
         Lines([[(_LEFT, _TOP), (_LEFT, _TOP + _HEIGHT), (width, _TOP + _HEIGHT)]], Pen(SOFT)),
+        Label(_LEFT - 14, _TOP - 8, name, AXIS_NAME_SIZE, "start", bold=True),
     ]
-    shapes += [Label(_LEFT - 4, y(at) + 2.3, tick_text(at, language), anchor="end") for at in ticks if numbered]
+    for at in y.ticks if numbered else ():
+        text = tick_text(at, language)
+        shapes.append(Label(_LEFT - 4, y(at) + 2.3, text, min(TICK_SIZE, 48 / len(text)), "end"))
     return Drawing(width, _TOP + _HEIGHT, shapes)
 
 
@@ -64,12 +80,12 @@ def draw_tree(tree: Tree, voice: Voice) -> Drawing:
     count, floor = len(tree.labels), _TOP + _HEIGHT
     width = min(_LEFT + 40 * count, _WIDEST)
     spacing = (width - _LEFT) / count
-    end, y = _scale(float(tree.base), float(tree.top))
+    y = _Scale.reaching(float(tree.base), float(tree.top))
     xs = [_LEFT + spacing * (n + 0.5) for n in range(count)]
     longest = max(text_width(label, LABEL_SIZE) for label in tree.labels)
     upright, size = longest <= spacing or not tree.joins, min(LABEL_SIZE, spacing)
     below = 22 if upright or count > _MOST_LEAVES_NAMED else 10 + longest * size / LABEL_SIZE
-    backdrop = _backdrop(float(tree.base), end, width, voice.language)
+    backdrop = _backdrop(y, voice(tree.measure), width, voice.language)
     drawing = Drawing(width, floor + below, [], backdrop, voice.say("documents.tree_axes"))
     if not tree.joins:
         half = 0.35 * spacing
@@ -102,12 +118,33 @@ def draw_tree(tree: Tree, voice: Voice) -> Drawing:
 def draw_curve(curve: Curve, voice: Voice) -> Drawing:
     width, floor = 190, _TOP + _HEIGHT
     values = [float(value) for value in curve.values]
-    end, y = _scale(0, max([*values, 0]) or 10)
+    y = _Scale.reaching(0, max([*values, 0]) or 10)
     xs = [_LEFT + (width - _LEFT) * (n + 0.5) / curve.length for n in range(curve.length)]
     shapes: list[Shape] = [Label(x, floor + 10, str(n)) for n, x in enumerate(xs, 1)]
-    shapes.append(Label((_LEFT + width) / 2, floor + 20, curve.x_name, LABEL_SIZE, colour=INK))
-    shapes.append(Label(3, _TOP + _HEIGHT / 2, curve.y_name, LABEL_SIZE, colour=INK))
+    shapes.append(Label((_LEFT + width) / 2, floor + 20, curve.x_name, AXIS_NAME_SIZE, bold=True))
     if places := [(x, y(value)) for x, value in zip(xs, values)]:
         shapes += [Lines([places], Pen(ACCENT, 1.1)), Circles(places, 2.2, Pen(ACCENT, 0.8, ACCENT))]
     description = voice.say("documents.curve_description", y=curve.y_name, x=curve.x_name)
-    return Drawing(width, floor + 22, shapes, _backdrop(0, end, width, voice.language, bool(values)), description)
+    return Drawing(
+        width, floor + 22, shapes, _backdrop(y, voice(curve.y_name), width, voice.language, bool(values)), description
+    )
+
+
+def draw_histogram(counts: Sequence[int], maximum: Decimal, voice: Voice) -> Drawing:
+    left, width, floor = 12, 40, 112
+    shapes: list[Shape] = [Lines([[(left, floor), (left + width * len(counts), floor)]], Pen(SOFT))]
+    for n, count in enumerate(counts):
+        x, top = left + width * n, floor - 95 * count / max(*counts, 1)
+        if count:
+            bar = [(x + 2, floor), (x + 2, top), (x + width - 2, top), (x + width - 2, floor)]
+            shapes += [
+                Lines([bar], Pen(None, fill=ACCENT), closed=True),
+                Label(x + width / 2, top - 4, str(count), 8.5, colour=INK),
+            ]
+    shapes += [Label(left + width * n, floor + 12, voice(maximum * n / len(counts)), 8) for n in range(len(counts) + 1)]
+    return Drawing(
+        2 * left + width * len(counts),
+        floor + 16,
+        shapes,
+        description=voice.say("report.histogram", counts=list(counts)),
+    )

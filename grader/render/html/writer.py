@@ -11,10 +11,10 @@ from grader.core.blocks import Beside, Block, Curve, Figure, Line, Plot, Table, 
 from grader.core.messages import LINE_BREAK, Voice, abridged
 from grader.exercises.problem import Problem
 from grader.exercises.steps import Step
-from grader.render.charts import draw_curve, draw_tree
-from grader.render.drawing import Drawing
-from grader.render.plots import draw_plot
-from grader.render.svg import to_svg
+from grader.render.figures.charts import draw_curve, draw_tree
+from grader.render.figures.drawing import Drawing
+from grader.render.figures.plots import draw_plot
+from grader.render.figures.svg import to_svg
 
 # In ems of table text, which is 9.5 points on paper.
 PAGE_WIDTH, EM = 51, 9.5

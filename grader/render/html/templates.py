@@ -7,7 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from grader.core.messages import TEMPLATES
-from grader.render.writer import Writer
+from grader.render.html.writer import Writer
 
 
 @cache

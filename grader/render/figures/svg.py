@@ -3,7 +3,7 @@
 from functools import lru_cache
 from html import escape
 
-from grader.render.drawing import Circles, Drawing, Label, Lines, Pen, Shape
+from grader.render.figures.drawing import Circles, Drawing, Label, Lines, Pen, Shape
 
 _PIXELS_PER_POINT = 4 / 3
 

@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from grader.answers.fields import Field, Grid, Row
 from grader.core.messages import Voice
 from grader.exercises.problem import Problem
-from grader.render.writer import PAGE_WIDTH
+from grader.render.html.writer import PAGE_WIDTH
 
 _WIDTHS = {"number": 6.4, "choice": 8, "set": 17.5}  # in ems
 _AS_TYPED = 'autocomplete="off" autocapitalize="off" spellcheck="false"'

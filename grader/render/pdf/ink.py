@@ -5,7 +5,7 @@ from typing import Any
 
 from pikepdf import Array, Dictionary, Name, Pdf, String
 
-from grader.render.drawing import Circles, Drawing, Label, Lines, Pen, Shape
+from grader.render.figures.drawing import Circles, Drawing, Label, Lines, Pen, Shape
 from grader.render.fonts import Face, face
 
 FONT_NAMES = ("/GraderRegular", "/GraderBold")

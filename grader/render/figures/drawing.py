@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from grader.core.messages import number_signs
+from grader.render.figures.palette import INK, SOFT
+
 XY = tuple[float, float]
-INK, SOFT, FAINT, WHITE, ACCENT = "#1b1f24", "#59636e", "#dde1e6", "#ffffff", "#1d4f80"
-TICK_SIZE, LABEL_SIZE = 7.0, 8.5
+TICK_SIZE, AXIS_NAME_SIZE, LABEL_SIZE = 7.0, 8.0, 8.5
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,8 @@ class Drawing:
     description: str = ""
 
     def texts(self) -> Iterator[str]:
-        return (shape.text for shape in self.shapes if isinstance(shape, Label))
+        shapes = (*self.shapes, *(self.backdrop.shapes if self.backdrop else ()))
+        return (shape.text for shape in shapes if isinstance(shape, Label))
 
 
 def text_width(text: str, size: float) -> float:
@@ -75,5 +78,4 @@ def multiples(step: float, low: float, high: float) -> list[float]:
 
 
 def tick_text(value: float, language: str) -> str:
-    text = f"{round(value, 12) + 0:.10g}".replace("-", "−")
-    return text.replace(".", ",") if language == "es" else text
+    return number_signs(f"{round(value, 12) + 0:.12g}", language)

@@ -10,29 +10,12 @@ from grader.course.manifest import Manifest, section_order
 from grader.course.results.copies import Match
 from grader.course.results.lateness import days_message
 from grader.course.results.records import GradeChange, Result, Results
-from grader.course.results.statistics import BINS, class_statistics
+from grader.course.results.statistics import class_statistics
 from grader.exercises.registry import parse_problem
 from grader.marking.marks import TOO_FEW_DECIMALS
-from grader.render.drawing import ACCENT, INK, SOFT, Drawing, Label, Lines, Pen, Shape
-from grader.render.templates import render
-from grader.render.writer import Writer
-
-
-def _histogram(counts: Sequence[int], maximum: Decimal, out: Writer) -> Drawing:
-    left, width, floor = 12, 40, 112
-    shapes: list[Shape] = [Lines([[(left, floor), (left + width * BINS, floor)]], Pen(SOFT))]
-    for n, count in enumerate(counts):
-        x, top = left + width * n, floor - 95 * count / max(*counts, 1)
-        if count:
-            bar = [(x + 2, floor), (x + 2, top), (x + width - 2, top), (x + width - 2, floor)]
-            shapes += [
-                Lines([bar], Pen(None, fill=ACCENT), closed=True),
-                Label(x + width / 2, top - 4, str(count), 8.5, colour=INK),
-            ]
-    shapes += [Label(left + width * n, floor + 12, out.voice(maximum * n / BINS), 8) for n in range(BINS + 1)]
-    return Drawing(
-        2 * left + width * BINS, floor + 16, shapes, description=out.voice.say("report.histogram", counts=list(counts))
-    )
+from grader.render.figures.charts import draw_histogram
+from grader.render.html.templates import render
+from grader.render.html.writer import Writer
 
 
 def _decimal(value: float | None) -> Decimal | None:
@@ -96,7 +79,7 @@ def report_html(
             "median": statistics.median(totals),
             "deviation": statistics.pstdev(totals),
         },
-        histogram=_histogram(numbers.histogram, plan.maximum, out),
+        histogram=draw_histogram(numbers.histogram, plan.maximum, out.voice),
         titles={(name, step.id): step.title for name, problem in problems.items() for step in problem.key.steps},
         explanations=explanations,
         concerns=results.concerns,

@@ -19,9 +19,9 @@ from grader.exercises.problem import Problem
 from grader.exercises.registry import parse_problem
 from grader.exercises.steps import Step, shares
 from grader.render.fonts import font_faces
-from grader.render.forms import form_parts, paper_form, web_form
-from grader.render.templates import render
-from grader.render.writer import Writer
+from grader.render.html.forms import form_parts, paper_form, web_form
+from grader.render.html.templates import render
+from grader.render.html.writer import Writer
 
 
 @dataclass(frozen=True)

@@ -2,20 +2,28 @@
 
 import io
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import pikepdf
 from pikepdf import Array, Dictionary, Name, OutlineItem, Pdf, String
 
-from grader.core import files
 from grader.core.errors import GraderError
 from grader.core.messages import say
-from grader.render.pdf import LAYOUT_KEY
+from grader.render.pdf.blank import LAYOUT_KEY, OPENING_KEY
 
 
-def bind(parts: Sequence[tuple[str, Path]], target: Path, title: str, *, duplex: bool = False) -> None:
-    """Each part gets a bookmark, and with `duplex` starts on an odd page. Form fields are left behind."""
+@dataclass(frozen=True)
+class Book:
+    title: str
+    parts: Sequence[tuple[str, Path]]  # each with its bookmark
+    duplex: bool = False  # each part starts on an odd page
+    opening_only: bool = False  # of each part, only the pages up to its slot of that name
+
+
+def bind(plan: Book, file: BinaryIO) -> None:
+    """Form fields are left behind."""
     with Pdf.new() as book:
         pages: list[Any] = []
         bookmarks = []
@@ -24,9 +32,11 @@ def bind(parts: Sequence[tuple[str, Path]], target: Path, title: str, *, duplex:
         def add(**entries: Any) -> None:
             pages.append(book.make_indirect(Dictionary(Type=Name.Page, Parent=book.Root.Pages, **entries)))
 
-        for bookmark, path in parts:
+        for bookmark, path in plan.parts:
             source, first = _open(path), len(pages)
             kids = list(source.Root.Pages.Kids)
+            if plan.opening_only:
+                kids = kids[: int(source.Root.get(OPENING_KEY, 1))]
             layout = str(source.Root.get(LAYOUT_KEY, ""))
             if not layout or not all(
                 isinstance(page.get("/Contents"), Array) and len(page.Contents) == 2 for page in kids
@@ -38,16 +48,15 @@ def bind(parts: Sequence[tuple[str, Path]], target: Path, title: str, *, duplex:
                 own = book.make_stream(page.Contents[1].read_raw_bytes(), Filter=Name.FlateDecode)
                 add(MediaBox=common.MediaBox, Resources=common.Resources, Contents=Array([common.Contents, own]))
             source.close()
-            if duplex and len(pages) % 2:
+            if plan.duplex and len(pages) % 2:
                 add(MediaBox=pages[-1].MediaBox, Resources=Dictionary())
             bookmarks.append(OutlineItem(bookmark, Array([pages[first], Name.Fit])))
         book.Root.Pages.Kids, book.Root.Pages.Count = Array(pages), len(pages)
         with book.open_outline() as outline:
             outline.root.extend(bookmarks)
         book.Root.PageMode = Name.UseOutlines
-        book.docinfo.Title = String(title)
-        with files.replacing(target) as scratch, scratch.open("wb") as file:
-            book.save(file, deterministic_id=True, fix_metadata_version=False, min_version="1.7")
+        book.docinfo.Title = String(plan.title)
+        book.save(file, deterministic_id=True, fix_metadata_version=False, min_version="1.7")
 
 
 def concatenate(first: bytes, second: bytes) -> bytes:

@@ -1,0 +1,1 @@
+"""Every document and page, as HTML."""
