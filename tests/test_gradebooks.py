@@ -144,3 +144,12 @@ def test_canvas_names_the_uploader_of_a_quiz_file_and_of_one_with_an_odd_name(na
     course = Course(roster=platforms.canvas())
     course.grade(download("s.zip", (name, {"answers": course.key("0041")["answers"]})))
     assert course.totals["0041"] == 10
+
+
+@pytest.mark.parametrize("entered", ["11.00", "B+"])
+def test_a_teachers_change_survives_a_new_title_and_an_old_download(marked_class, entered):
+    def graded(title, cell):
+        source = write("c.csv", f'Student,ID,SIS Login ID,Section,{title} (9)\n"Ána, Sample",70001,ana,One,{cell}')
+        return [row[-1] for row in rows(export(marked_class, "canvas-grades", source, column="9"))[1:]]
+
+    assert [graded("Clustering", ""), graded("Renamed", entered), graded("Clustering", "")] == [["4.00"], [], []]

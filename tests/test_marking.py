@@ -271,7 +271,7 @@ def test_an_empty_box_after_a_slip_loses_only_itself(box):
 
 
 @pytest.mark.parametrize("kind", ["centroid", "elbow", "kmeans", "restarts", "scaling", "silhouette"])
-@pytest.mark.parametrize("error", [-1, 3])
+@pytest.mark.parametrize("error", [-1, 2])
 def test_a_miscopied_coordinate_is_one_slip(kind, error):
     problem = drawn(kind, **({"data": "points"} if kind == "silhouette" else {})).stored()
     x, *rest = problem["points"]["C"]
@@ -316,3 +316,11 @@ def test_a_slip_in_the_updated_row_need_not_spread_to_distances_worked_out_afres
     problem = {"kind": "dendrogram", "points": points, "linkage": "average", "update": True}
     answer = merges("CE@1 AB@4 ABCE@5.5 ABCDE@29.25") | {"updated": {"A": 7, "B": 7.5, "D": 26.5}}
     assert score(problem, answer) >= 0.875
+
+
+@pytest.mark.parametrize(("printed", "read"), [(13, 31), (-6, 6), (1.3, 1.8), (13, 23)])
+@pytest.mark.parametrize("kind", [{"kind": "divisive"}, {"kind": "silhouette", "clusters": [[*"AB"], [*"CDE"]]}])
+def test_a_digit_a_swap_or_a_sign_may_be_what_was_miscopied(kind, printed, read):
+    points = dict(zip("ABCDE", [0, printed, 40, 47, 58]))
+    answer = api.solve(kind | {"points": points | {"B": read}}).answer
+    assert score(kind | {"points": points}, answer) >= 0.875

@@ -1,5 +1,6 @@
 """From hand-out to grades in Moodle, for individual, group and anonymous work."""
 
+import json
 import re
 
 import pytest
@@ -87,12 +88,46 @@ def test_a_grade_changed_by_hand_stays_until_ours_changes():
     send_grades(course, moodle)
     moodle.edit(ANA, grade=55)
     said = run(course, "moodle-grades", moodle.worksheet(), status=1)
-    assert "has 55 on the platform" in said and "nothing to upload" in said
+    assert "this file shows 55" in said and "nothing to upload" in said
     assert len(rows(course.root / "exports/moodle-grades.csv")) == 1
     course.override(f"{ANA},total,6,")
-    assert "60 replaces the platform's 55" in run(course, "moodle-grades", moodle.worksheet())
+    assert "replaces the platform's 55.00 with 60" in run(course, "moodle-grades", moodle.worksheet(), status=1)
     send_grades(course, moodle)
     assert moodle.grades[0] == 60
+    moodle.edit(ANA, grade=55)
+    send_grades(course, moodle)
+    assert moodle.grades[0] == 55
+
+
+def test_a_cleared_grade_is_sent_again_only_for_a_new_attempt():
+    moodle = Assignment()
+    course = marked(moodle)
+    send_grades(course, moodle)
+    send_grades(course, moodle)
+    moodle.edit(ANA, grade=None)
+    assert ANA in run(course, "moodle-grades", moodle.worksheet(), status=1)
+    again = worth(course, ANA, 4)
+    again["answers"]["q2"] = {"merges": [{"height": -2}]}
+    moodle.uploads.pop(0)
+    moodle.submit(ANA, again)
+    course.grade(moodle.submissions())
+    send_grades(course, moodle)
+    assert moodle.grades[0] == 40
+
+
+def test_a_download_of_the_gradebook_protects_its_grades_too():
+    course = marked(Assignment())
+    heads = "First name,Last name,Email address,Assignment: Other (Real),Assignment: Clustering (Real)\n"
+    export(course, "moodle-grades", write("g.csv", f"{heads}Sample,Ana,{ANA},1.00,-"))
+    assert len(rows(export(course, "moodle-grades", write("g.csv", f"{heads}Sample,Ana,{ANA},1.00,9.00")))) == 1
+
+
+def test_an_instructors_own_column_of_groups_is_no_group_submission():
+    moodle = Assignment()
+    lines = moodle.worksheet().read_text().splitlines()
+    edited = write("own.csv", "\n".join(map(",".join, zip(lines, ["Group", "X", "X", "Y", "Y"]))))
+    moodle.upload_files(export(Course(roster=edited, options="groups = true"), "moodle-handout", edited))
+    assert all(person.files for person in moodle.people.values())
 
 
 def test_exporting_twice_before_uploading_loses_nothing():
@@ -225,6 +260,19 @@ def test_a_hidden_teammate_who_uploaded_nothing_is_reported():
     assert "a member of Lab_3" in run(course, "moodle-grades", moodle.worksheet(), status=1)
 
 
+def test_a_hidden_teams_feedback_names_no_member_and_one_uploader_too_many_holds_it():
+    moodle = Assignment(blind=True)
+    course = marked(moodle, "groups = true")
+    moodle.submit(DI, worth(course, DI, 10))
+    course.grade(moodle.submissions())
+    moodle.upload_files(export(course, "moodle-feedback", moodle.worksheet()))
+    assert b"example.edu" not in moodle.people[DI].files["feedback.html"]
+    moodle.submit(BO, worth(course, CY, 10))
+    course.grade(moodle.submissions())
+    send_grades(course, moodle)
+    assert moodle.grades == [40, None, None, None]
+
+
 def test_sheets_can_be_issued_to_hidden_participants_who_get_their_names_later():
     moodle = Assignment(blind=True)
     course = Course(roster=moodle.worksheet())
@@ -240,6 +288,8 @@ def test_sheets_can_be_issued_to_hidden_participants_who_get_their_names_later()
     moodle.blind = False
     api.generate(course.file, roster=moodle.worksheet(), pdf=False)
     assert len(course.sheets) == 4 and course.sheets["participant-2"]["name"] == "Sample Bo"
+    passes = json.loads(re.search('id="data">(.*?)</script>', export(course, "class-page").read_text())[1])["passes"]
+    assert len(passes) == len(EMAILS)
 
 
 def test_named_sheets_are_neither_handed_out_nor_issued_again_by_hidden_numbers():

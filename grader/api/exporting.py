@@ -16,7 +16,6 @@ from grader.core.models import not_allowed
 from grader.course.folder import Folder
 from grader.course.manifest import Manifest
 from grader.course.people.roster import Roster, load_roster
-from grader.course.results.exported import ExportedGrades
 from grader.course.results.records import Concern, Results
 from grader.lms import blackboard, canvas, class_page, gradescope
 from grader.lms.moodle import files as moodle_files
@@ -74,14 +73,13 @@ def write_export(
     reader: Reader, manifest: Manifest, results: Results | None, roster: Roster | None, order: Order
 ) -> Exported:
     folder, term = reader.folder, cache(partial(reader.stored_term, manifest))
-    sent = folder.load_exported() if results else ExportedGrades()
-    request = Request(folder, manifest, results, roster, order.column, order.variants, reader.workers, term, sent)
+    request = Request(folder, manifest, results, roster, order.column, order.variants, reader.workers, term)
     product = order.target.make(request)
     path = _destination(folder, product, order.out, order.roster)
     if roster and not results:  # its participant numbers will name the uploaders later
         folder.save_log(learning(manifest, folder.load_log(), roster.people))
     files.write(path, product.data)
-    folder.save_exported(sent)
+    request.save_exported()
     voice = manifest.assignment.voice
     attention = [Concern(kind="export", message=text) for text in dict.fromkeys(map(voice, request.attention))]
     return Exported(
@@ -101,7 +99,7 @@ def _destination(folder: Folder, product: Product, out: Location | None, roster:
     def is_in(place: Path) -> bool:
         return path.resolve().is_relative_to(place.resolve())
 
-    is_a_record = path.exists() and (is_in(folder.instructor) or is_in(folder.results))
+    is_a_record = is_in(folder.exported) or (path.exists() and (is_in(folder.instructor) or is_in(folder.results)))
     if is_a_record or (roster and is_in(Path(roster))):
         raise GraderError(say("workflows.exists", path=path))
     if is_in(folder.students) and not product.public:

@@ -249,8 +249,7 @@ class Folder:
             return validate(ExportedGrades, data)
 
     def save_exported(self, grades: ExportedGrades) -> None:
-        if grades.columns:
-            self._save(grades, self.exported)
+        self._save(grades, self.exported)
 
     # Documents
 

@@ -78,7 +78,7 @@ class Hierarchy(DistanceProblem):
         """The right tree, bottom up."""
 
     def miscopy(self, walk: Work) -> Message | None:
-        """It changes every distance from its point, and so several heights."""
+        """The suspects are those whose tree has the heights that the student wrote."""
         rows = [step.given for step in walk.steps if isinstance(step.given, dict) and len(step.path) > 1]
         heights = (filled(row, "height") for row in rows)
         written, points = sorted(height for height in heights if height is not None), self.points

@@ -6,8 +6,9 @@ One wrong number narrows it down to a few suspects. The whole answer is then wal
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from statistics import fmean
+from string import digits
 from typing import Any, TypeVar
 
 from grader.algorithms.geometry import Points
@@ -16,14 +17,14 @@ from grader.answers.numeric import axis_names
 from grader.core.errors import Unreadable
 from grader.core.messages import Message, as_given, say
 from grader.core.numbers import Group, rounded, unit
+from grader.exercises.givens import DETAILED
 from grader.exercises.problem import Problem
 from grader.exercises.steps import Step, Work
 
 P = TypeVar("P", bound=Problem)
 _LEAST_RIGHT = 3  # values; fewer could fit some other coordinate by chance
 _MOST_SUSPECTS = 36
-_MOST_COORDINATES = 40
-_DIGIT_ERRORS = [error for size in range(1, 10) for error in (size, -size)]
+_MOST_COORDINATES, _MOST_DIGITS = 24, 4
 _SSE_ROUNDING = 1.0  # by which honest rounding can move a sum of squares
 
 
@@ -69,21 +70,35 @@ def behind_a_sum_of_squares(points: Points, clusters: Sequence[Group], miss: Mis
         members, error = cluster_of.get(miscopy.label, {miscopy.label}), float(miscopy.error)
         offset = float(points[miscopy.label][miscopy.axis]) - fmean(points[each][miscopy.axis] for each in members)
         misfit = abs(2 * error * offset + error * error * (1 - 1 / len(members)) - shift)
-        fits += [(misfit, miscopy)] if misfit <= _SSE_ROUNDING else []
+        if misfit <= _SSE_ROUNDING:
+            fits.append((misfit, miscopy))
     return (miscopy for _, miscopy in sorted(fits, key=lambda fit: fit[0]))
 
 
 def every_wrong_digit(points: Points) -> Iterator[Miscopy]:
-    """In the units. None, if there are too many points to work by hand."""
-    coordinates = [(label, axis) for label, point in points.items() for axis in range(len(point))]
-    if len(coordinates) <= _MOST_COORDINATES:
-        yield from (Miscopy(*place, Decimal(error)) for error in _DIGIT_ERRORS for place in coordinates)
+    """The smallest errors first. There are none if the points are too many to work by hand."""
+    coordinates = [(label, axis, value) for label, point in points.items() for axis, value in enumerate(point)]
+    if len(coordinates) > _MOST_COORDINATES:
+        return iter(())
+    found = (Miscopy(label, axis, wrong - value) for label, axis, value in coordinates for wrong in _misreadings(value))
+    return iter(sorted(found, key=lambda each: (abs(each.error), each.error)))
+
+
+def _misreadings(value: Decimal) -> set[Decimal]:
+    """With another digit, two neighbours swapped, the other sign, or one more or less."""
+    text = f"{value.normalize():f}"
+    places = [place for place, character in enumerate(text) if character.isdigit()][:_MOST_DIGITS]
+    changed = [text[:place] + digit + text[place + 1 :] for place in places for digit in digits]
+    swapped = [text[:a] + text[b] + text[a + 1 : b] + text[a] + text[b + 1 :] for a, b in pairwise(places)]
+    return {*map(Decimal, (*changed, *swapped)), -value, value + 1, value - 1} - {value}
 
 
 def explanation(
     problem: Problem, points: Points, walk: Work, suspects: Iterable[Miscopy], printed: Sequence[str] = ()
 ) -> Message | None:
     """The first suspect under which the answer has no error. `printed` names cached values that the sheet shows."""
+    if len(points) > DETAILED:
+        return None
     for each in islice(suspects, _MOST_SUSPECTS):
         as_read = with_points(problem, each.applied_to(points))
         vars(as_read).update({name: getattr(problem, name) for name in printed})

@@ -9,7 +9,7 @@ from grader.core.messages import say
 from grader.course.people.roster import Person
 from grader.course.results.records import Result
 from grader.lms.columns import Column, choose_column
-from grader.lms.new_grades import GradeRow, grade_in, new_grades
+from grader.lms.new_grades import GradeRow, new_grades
 from grader.lms.request import Product, Request, needs_download
 from grader.tabular.tables import as_text, squashed, to_csv, words
 
@@ -43,7 +43,7 @@ def grades(request: Request) -> Product:
         cell = person.cell(column.position)
         bar = say("platforms.left_excused", who=result.who, cell=cell) if squashed(cell) in _EXEMPT else None
         cells = [as_text(person.cell(n)) for n in identity]
-        return GradeRow(person.cell(roster.columns["username"]), cells, result, maximum, grade_in(cell), bar)
+        return GradeRow(person.cell(roster.columns["username"]), cells, result, maximum, cell, bar=bar)
 
     request.notes.append(say("platforms.filled_column", column=column.heading, max=maximum))
     rows = [row(person, result) for person, _, result in request.graded(request.matched(roster))]

@@ -9,7 +9,7 @@ from grader.core.messages import say
 from grader.course.people.roster import POINTS_ROWS, Person, Roster
 from grader.course.results.records import Result
 from grader.lms.columns import Column, choose_column
-from grader.lms.new_grades import GradeRow, grade_in, new_grades
+from grader.lms.new_grades import GradeRow, new_grades
 from grader.lms.request import Product, Request, needs_download
 from grader.tabular.tables import as_text, squashed, to_csv
 
@@ -31,7 +31,7 @@ def grades(request: Request) -> Product:
         cell = person.cell(column.position if column else None)
         bar = say("platforms.left_excused", who=result.who, cell=cell) if cell.upper() in _EXCUSED else None
         cells = [as_text(person.cell(n)) for n in identity]
-        return GradeRow(person.ids["canvas"], cells, result, maximum, grade_in(cell), bar)
+        return GradeRow(person.ids["canvas"], cells, result, maximum, cell, bar=bar)
 
     heading = column.heading if column else request.plan.title
     table = [[*(header[n] for n in identity), as_text(heading)]]
@@ -39,10 +39,21 @@ def grades(request: Request) -> Product:
         table.append(["Points Possible", *[""] * (len(identity) - 1), f"{maximum:f}"])
     request.notes.append(say("platforms.filled_column", column=heading, max=maximum))
     rows = [row(person, result) for person, _, result in request.graded(request.matched(roster))]
-    table += new_grades(request, f"canvas {column.title if column else heading}", rows)
+    table += new_grades(request, _record_name(request, column), rows)
     has_semicolons = roster.table.separator == ";"
     data = to_csv(table, ";").encode("utf-8-sig") if has_semicolons else to_csv(table).encode()
     return Product("canvas-grades.csv", data, say("platforms.steps_canvas"))
+
+
+def _record_name(request: Request, column: Column | None) -> str:
+    """An assignment that an earlier export created has an id by now, and its record goes with it."""
+    columns, created = request.exported.columns, f"canvas {column.title if column else request.plan.title}"
+    if column is None:
+        return created
+    name = f"canvas #{column.id}"
+    if created in columns:
+        columns.setdefault(name, columns.pop(created))
+    return name
 
 
 def _maximum(roster: Roster, column: Column | None) -> Decimal | None:

@@ -20,7 +20,7 @@ from grader.core.errors import GraderError
 from grader.core.messages import say
 from grader.course.assignment.plan import Plan
 from grader.course.manifest import Sheet
-from grader.course.people.roster import is_anonymous
+from grader.course.people.roster import is_anonymous, participant_id
 from grader.lms.request import Product, Request
 from grader.render.html.documents import SheetDocuments
 from grader.render.html.templates import render
@@ -64,10 +64,18 @@ def _holders(sheets: Sequence[Sheet]) -> dict[str, Sheet]:
     """The page tries an id as typed and then in lower case, so ids that differ only in case are listed as they are."""
     by_alias: dict[str, dict[str, Sheet]] = defaultdict(dict)
     for sheet in sheets:
-        for alias in sheet.aliases:
+        for alias in _known_ids(sheet):
             by_alias[alias.lower()][sheet.student] = sheet
     holders = {alias: sheet for alias, found in by_alias.items() if len(found) == 1 for sheet in found.values()}
-    return holders | {sheet.student: sheet for sheet in sheets if sheet.student.lower() not in holders}
+    clashing = (
+        sheet for sheet in sheets if sheet.student in _known_ids(sheet) and sheet.student.lower() not in holders
+    )
+    return holders | {sheet.student: sheet for sheet in clashing}
+
+
+def _known_ids(sheet: Sheet) -> list[str]:
+    """One that was made up from a participant number is known to no student, and anyone could count up to it."""
+    return [alias for alias in sheet.aliases if alias != participant_id(sheet.ids.get("moodle", ""))]
 
 
 def _packed(plan: Plan, sheet: Sheet) -> bytes:

@@ -34,14 +34,29 @@ class Request:
     variants: int
     workers: Workers
     term: Callable[[], Term]  # it reads every stored file, so only those who need it ask
-    exported: ExportedGrades  # a grade export adds to it
     has_nothing_new: bool = False
+    hands_out: bool = False  # through Moodle
     notes: list[Message] = field(default_factory=list)
     attention: list[Message] = field(default_factory=list)
 
     @property
     def plan(self) -> Plan:
         return self.manifest.assignment
+
+    @cached_property
+    def exported(self) -> ExportedGrades:
+        """An export that asks for this may add to it, and it is then saved."""
+        return self.folder.load_exported()
+
+    def save_exported(self) -> None:
+        if self.hands_out:
+            self.folder.save_exported(self.exported.model_copy(update={"handed_out": True}))
+        elif "exported" in vars(self):
+            self.folder.save_exported(self.exported)
+
+    @property
+    def is_about_results(self) -> bool:
+        return self.results is not None
 
     @cached_property
     def result_of(self) -> dict[str, Result]:
@@ -83,7 +98,7 @@ class Request:
 
     def fare_alike(self, sheets: Sequence[Sheet]) -> bool:
         """Whether these students have one sheet and, if results are being exported, one result."""
-        results = [self.result_of[sheet.student] for sheet in sheets] if self.results else []
+        results = [self.result_of[sheet.student] for sheet in sheets] if self.is_about_results else []
         outcomes = [(each.status, each.total, each.override, each.exercises, each.days_late) for each in results]
         return len({sheet.sheet for sheet in sheets}) == 1 and all(each == outcomes[0] for each in outcomes)
 

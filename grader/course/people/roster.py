@@ -87,6 +87,10 @@ def is_anonymous(name: str, ids: Mapping[str, str]) -> bool:
     return not name and ids.keys() == {"moodle"}
 
 
+def participant_id(number: str) -> str:
+    return f"participant-{number}"
+
+
 def load_roster(path: Path, named: Mapping[str, str] | None = None) -> Roster:
     """`named` gives the heading or number of a column by role: id, name, email, group or section."""
     with about(path):
@@ -201,7 +205,7 @@ def _person(row: Row, columns: dict[str, int]) -> Person:
     by_name = "" if columns.keys() & set(IDENTIFYING) else name
     student = next((ids[role] for role in IDENTIFYING if role in ids), by_name)
     if is_anonymous(name, ids) and not columns.keys() & set(IDENTIFYING):
-        student = f"participant-{ids['moodle']}"
+        student = participant_id(ids["moodle"])
     group, section = (row[columns.get(role)] or None for role in ("group", "section"))
     return Person(student, name, ids, group, row, section, moodle_time(row[columns.get("modified")]))
 

@@ -71,7 +71,7 @@ class Restarts(PointsProblem):
         return say("centres.run_slipped") if slipped and not others else None
 
     def miscopy(self, walk: Work) -> Message | None:
-        """A point that ends alone in its cluster changes no sum."""
+        """The suspects come from a wrong sum or, if there is none, are the points that end alone in a cluster."""
         if found := miscopies.first_miss(walk.steps):
             step, miss = found
             suspects = miscopies.behind_a_sum_of_squares(self.points, miscopies.clusters_behind(step), miss)

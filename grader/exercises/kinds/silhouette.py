@@ -138,7 +138,7 @@ class Silhouette(DistanceProblem):
         return None
 
     def miscopy(self, walk: Work) -> Message | None:
-        """It changes every distance from its point, and so most of the scores."""
+        """The suspects are those that give the wrong scores which the student wrote."""
         points, verdict = self.points, walk.steps[0].verdict
         if not points or not verdict or verdict.errors < 2:
             return None

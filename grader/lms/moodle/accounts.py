@@ -19,11 +19,18 @@ def has_hidden_uploaders(request: Request) -> bool:
     return any(uploader and uploader.hidden for uploader in map(moodle_uploader, names))
 
 
+def is_for_groups(roster: Roster) -> bool:
+    """Moodle then has a column of groups before that of grades. An instructor's own would hardly be there."""
+    heads = [squashed(cell) for cell in roster.header.cells] if roster.header else []
+    group = next((n for n, head in enumerate(heads) if head in ("group", "grupo")), len(heads))
+    return not {"grade", "calificacion"}.isdisjoint(heads[group:])
+
+
 def participants(request: Request, roster: Roster) -> list[tuple[Person, Sheet]]:
     """Each row of a worksheet with its sheet. Where either side has no names, what the row uploaded tells."""
     if not roster.is_anonymous and not request.manifest.anonymous:
         return request.matched(roster)
-    claims = _Claims(request.term(), by_group="group" in roster.columns)
+    claims = _Claims(request.term(), by_group=is_for_groups(roster))
     pairs = []
     for person in roster.people:
         sheets = claims.of(person)
@@ -32,8 +39,10 @@ def participants(request: Request, roster: Roster) -> list[tuple[Person, Sheet]]
         elif sheets:
             students = [sheet.who for sheet in sheets]
             request.attention.append(say("platforms.number_shared", number=person.ids["moodle"], students=students))
-    if not pairs and not request.results:
-        raise GraderError(say("platforms.blind_handout" if roster.is_anonymous else "platforms.nobody_matches"))
+    if not pairs and not request.is_about_results:
+        raise GraderError(
+            say("platforms.versions_handout" if request.manifest.anonymous else "platforms.blind_handout")
+        )
     _report_unreached(request, Counter(sheet.sheet for _, sheet in pairs))
     return pairs
 
@@ -41,13 +50,15 @@ def participants(request: Request, roster: Roster) -> list[tuple[Person, Sheet]]
 def _report_unreached(request: Request, rows: Counter[str]) -> None:
     """`rows` counts those of each sheet code. A student with nothing to be sent needs none."""
     for code, members in Directory(request.manifest.enrolled).teams.items():
-        results = [request.result_of[sheet.student] for sheet in members] if request.results else []
+        results = [request.result_of[sheet.student] for sheet in members] if request.is_about_results else []
         ungraded = [result for result in results if result.status != "graded"]
         for result in ungraded:
             request.leave_out(result)
         if rows[code] < len(members) - len(ungraded):
             who = say("platforms.member_of", group=members[0].group) if rows[code] else [each.who for each in members]
             request.attention.append(say("platforms.no_number", who=who))
+        elif rows[code] > len(members) and members[0].group:
+            request.attention.append(say("platforms.more_members", group=members[0].group))
 
 
 def group_id(term: Term, sheet: Sheet, group: str) -> str | None:
@@ -77,10 +88,10 @@ class _Claims:
 
     def _accounts(self, sheet: Sheet) -> set[str]:
         if self._by_group and sheet.group:
-            return {squashed(sheet.group)}
+            return {sheet.group}
         uploaders = _uploaders(self._term, sheet)
         accounts = {squashed(each.name) if self._by_group else each.account for each in uploaders}
-        is_contested = len(accounts) > 1 and not sheet.group
+        is_contested = len(accounts) > len(self._term.authors.directory.teams[sheet.sheet])
         return set() if is_contested else accounts
 
     def of(self, person: Person) -> Sequence[Sheet]:
@@ -88,4 +99,7 @@ class _Claims:
         if student := self._term.authors.participants.get(number):
             sheet = self._term.sheet(student)
             return [] if sheet.withdrawn else [sheet]
-        return self._sheets.get(squashed(person.group or "") if self._by_group else number, [])
+        if self._by_group:
+            group = person.group or ""
+            return self._sheets.get(group) or self._sheets.get(squashed(group), [])
+        return self._sheets.get(number, [])

@@ -16,7 +16,7 @@ from grader.course.manifest import Sheet
 from grader.course.people.roster import Person
 from grader.course.results.case import Case
 from grader.course.results.counting import assess
-from grader.lms.moodle.accounts import group_id, participants
+from grader.lms.moodle.accounts import group_id, is_for_groups, participants
 from grader.lms.request import Product, Request, needs_download, zipped
 from grader.render import publishing
 from grader.render.html.documents import SheetDocuments
@@ -25,7 +25,6 @@ from grader.render.html.writer import Writer
 from grader.render.publishing import Form
 
 Files = dict[str, bytes]  # by the name that the student sees
-HANDOUT = "moodle-handout.zip"
 _LONGEST_NAME = 60
 
 
@@ -34,12 +33,12 @@ class _Recipient:
     name: str
     number: str  # a participant's, or a group's id
     sheet: Sheet
-    is_group: bool = False
+    group: str | None = None  # set where the files may reach any of its members
 
     @property
     def group_sheet(self) -> Sheet:
-        """Every member gets the same files, so they bear no one member's name."""
-        return self.sheet.model_copy(update={"student": self.name, "name": self.name, "group": None})
+        """Under the group's name, and no one member's."""
+        return self.sheet.model_copy(update={"student": self.group, "name": self.group, "group": None})
 
     def entry(self, file: str) -> str:
         """Moodle splits an entry's name at underscores, and skips those that start with a dot or a tilde."""
@@ -51,12 +50,13 @@ def handout(request: Request) -> Product:
     recipients = _recipients(request, say("platforms.group_handout"))
     make = partial(_sheet_files, request.folder, request.plan)
     made = request.workers.map(say("platforms.packing"), make, recipients)
-    return Product(HANDOUT, zipped(_entries(recipients, made)), say("platforms.steps_moodle_handout"))
+    request.hands_out = True
+    return Product("moodle-handout.zip", zipped(_entries(recipients, made)), say("platforms.steps_moodle_handout"))
 
 
 def feedback(request: Request) -> Product:
     recipients = _recipients(request, say("platforms.group_feedback"))
-    jobs = [(each.sheet, _group_case(request, each) if each.is_group else None) for each in recipients]
+    jobs = [(each.sheet, _group_case(request, each) if each.group else None) for each in recipients]
     made = request.workers.map(say("platforms.packing"), partial(_feedback_files, request.folder), jobs)
     request.has_nothing_new = not recipients
     return Product("moodle-feedback.zip", zipped(_entries(recipients, made)), say("platforms.steps_moodle_feedback"))
@@ -70,11 +70,14 @@ def _entries(recipients: Sequence[_Recipient], made: Sequence[Files]) -> Iterato
 def _recipients(request: Request, if_no_group: Message) -> list[_Recipient]:
     """Only a worksheet with a column of groups shows group submission, where Moodle reads the numbers as groups'."""
     pairs = _numbered(request)
-    is_by_group = request.roster is not None and "group" in request.roster.columns
-    if is_by_group:
+    if request.roster and is_for_groups(request.roster):
         return _groups(request, pairs, if_no_group)
-    pairs = [(person, sheet) for person, sheet, _ in request.graded(pairs)] if request.results else pairs
-    return [_Recipient(person.name, person.ids["moodle"], sheet) for person, sheet in pairs]
+    if request.is_about_results:
+        pairs = [(person, sheet) for person, sheet, _ in request.graded(pairs)]
+    return [
+        _Recipient(person.name, person.ids["moodle"], sheet, sheet.group if person.is_anonymous else None)
+        for person, sheet in pairs
+    ]
 
 
 def _numbered(request: Request) -> list[tuple[Person, Sheet]]:
@@ -96,10 +99,12 @@ def _groups(request: Request, pairs: Sequence[tuple[Person, Sheet]], if_none: Me
         raise GraderError(say("platforms.group_needs_shared_sheets"))
     found, unknown = [], []
     for name, sheets in members.items():
-        if _can_share_files(request, name, sheets):
-            number = group_id(request.term(), sheets[0], name)
-            found += [_Recipient(name, number, sheets[0], is_group=True)] if number else []
-            unknown += [] if number else [say("platforms.no_group_id", group=name)]
+        if not _can_share_files(request, name, sheets):
+            continue
+        if number := group_id(request.term(), sheets[0], name):
+            found.append(_Recipient(name, number, sheets[0], group=name))
+        else:
+            unknown.append(say("platforms.no_group_id", group=name))
     if unknown and not found:
         raise GraderError(if_none)
     request.attention += unknown
@@ -132,7 +137,7 @@ def _read(path: Path) -> bytes:
 def _sheet_files(folder: Folder, plan: Plan, recipient: _Recipient) -> Files:
     home = folder.student(recipient.sheet)
     form = next((form for form in get_args(Form) if (home / f"worksheet.{form}").exists()), None)
-    if not recipient.is_group:
+    if not recipient.group:
         printed = [home / f"worksheet.{form}"] if form else []
         paths = (*printed, home / "answers.html", *folder.data_files(recipient.sheet))
         return {path.name: _read(path) for path in paths}

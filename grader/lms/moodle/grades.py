@@ -1,13 +1,15 @@
 """Grades for Moodle: through the assignment's grading worksheet or, failing that, the gradebook."""
 
+import re
+
 from grader.core.errors import GraderError, about
 from grader.core.expressions import parse_number
 from grader.core.messages import say
 from grader.course.people.roster import Person, Roster, moodle_time
 from grader.course.results.records import Result
+from grader.lms.columns import Column
 from grader.lms.moodle.accounts import has_hidden_uploaders, participants
-from grader.lms.moodle.files import HANDOUT
-from grader.lms.new_grades import GradeRow, grade_in, new_grades
+from grader.lms.new_grades import GradeRow, new_grades
 from grader.lms.request import Product, Request, needs_download
 from grader.tabular.tables import Row, as_text, squashed, to_csv
 
@@ -17,6 +19,7 @@ _HEADINGS = {
     "graded": ("lastmodifiedgrade", "ultimamodificacioncalificacion"),
     "changeable": ("gradecanbechanged", "lacalificacionpuedesercambiada"),
 }
+_ITEM = re.compile(r"(?:[^:]*: ?)?(?P<title>.*) \(Real\)")  # in a download of the gradebook
 _OTHER_PLATFORMS = {"availability", "disponibilidad", "sid"}
 
 
@@ -48,7 +51,8 @@ def _worksheet(request: Request, roster: Roster, header: Row) -> Product:
             [*(as_text(person.cell(n)) for n in identity), _readable_time(graded, is_english=is_english)],
             result,
             maximum,
-            theirs=grade_in(person.cell(columns["grade"])),
+            cell=person.cell(columns["grade"]),
+            changed=moodle_time(graded),
             bar=say("platforms.grade_locked", who=result.who) if is_locked else None,
         )
 
@@ -63,7 +67,7 @@ def _worksheet(request: Request, roster: Roster, header: Row) -> Product:
 def _predates_the_handout(request: Request, roster: Roster, graded: int) -> bool:
     """Handing files out gives everyone a time in that column."""
     has_times = any(moodle_time(person.cell(graded)) for person in roster.people)
-    return not has_times and (request.folder.exports / HANDOUT).exists()
+    return not has_times and request.exported.handed_out
 
 
 def _readable_time(cell: str, *, is_english: bool) -> str:
@@ -82,10 +86,18 @@ def _gradebook_import(request: Request, roster: Roster, header: Row) -> Product:
     role = next((role for role in roles if all(role in person.ids for person, *_ in graded)), None)
     if role is None:
         raise needs_download("worksheet")
-    plan, key = request.plan, header[roster.columns[role]]
+    plan, key, item = request.plan, header[roster.columns[role]], _item_column(request, header)
     rows = [
-        GradeRow(person.ids[role], [as_text(person.ids[role])], result, plan.maximum) for person, _, result in graded
+        GradeRow(person.ids[role], [as_text(person.ids[role])], result, plan.maximum, person.cell(item))
+        for person, _, result in graded
     ]
     table = [[key, as_text(plan.title)], *new_grades(request, "moodle gradebook", rows)]
     steps = say("platforms.steps_moodle_gradebook", key=key, max=plan.maximum)
     return Product("moodle-gradebook.csv", to_csv(table).encode("utf-8-sig"), steps)
+
+
+def _item_column(request: Request, header: Row) -> int | None:
+    """The one with the assignment's title, or the one that the instructor names."""
+    matches = enumerate(map(_ITEM.fullmatch, header.cells))
+    columns = (Column(n, match[0], match["title"], match[0]) for n, match in matches if match)
+    return next((each.position for each in columns if each.is_called(request.column or request.plan.title)), None)
