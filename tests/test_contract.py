@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from grader import api
 from grader.core import typed_json
-from grader.core.messages import LANGUAGES, PLACEHOLDER, TEMPLATES, Voice, catalogue
+from grader.core.languages import LANGUAGES, TEMPLATES, catalogue
+from grader.core.messages import PLACEHOLDER, Voice
 from grader.course.handin.samples import by_hand, slipped
 from grader.exercises.registry import find_kind, kind_names, parse_problem
 from grader.marking.marker import mark

@@ -15,7 +15,7 @@ import tomli
 
 from grader import api
 from grader.api.starting import STARTERS
-from grader.core.messages import LANGUAGES
+from grader.core.languages import LANGUAGES
 from scripts import build_docs
 from tests import platforms
 from tests.helpers import ROOT, TWO, UNIT_KMEANS, Course, archive, grader, write

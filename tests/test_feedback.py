@@ -9,7 +9,7 @@ from typing import get_args
 import pytest
 
 from grader import api
-from grader.core.messages import LANGUAGES, catalogue
+from grader.core.languages import LANGUAGES, catalogue
 from grader.exercises.kinds.concepts import Topic
 from grader.marking import rules, ties
 from grader.render.html.feedback import first_fault

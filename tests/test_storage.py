@@ -12,7 +12,8 @@ from pypdf import PdfReader
 import grader as package
 from grader import api
 from grader.core import files
-from grader.core.messages import Voice, catalogue
+from grader.core.languages import catalogue
+from grader.core.messages import Voice
 from grader.exercises.kinds.concepts import Topic
 from tests.helpers import DATA, UNIT_KMEANS, Course, grader, snapshot, write
 from tests.interruptions import Interrupted, stopping_at

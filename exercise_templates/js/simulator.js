@@ -25,7 +25,7 @@ function readAddress() {
 function writeAddress() {
   const changed = Object.entries({ ...shown.scene, step }).filter(([key, value]) => ["method", "points"].includes(key) || JSON.stringify(value) !== JSON.stringify(defaults[key]));
   const hash = `#${changed.map(([key, value]) => `${key}=${JSON.stringify(value)}`).join("&")}`;
-  byId("language").hash = hash;
+  for (const link of document.querySelectorAll("a.language")) link.hash = hash;
   // Browsers limit how often the address may change.
   clearTimeout(addressTimer);
   addressTimer = setTimeout(() => history.replaceState(null, "", hash), dragged ? 300 : 0);

@@ -15,7 +15,8 @@ from grader.api.records import Attempt, Exported, Issued, Marked, Student
 from grader.api.state import Current, Reader
 from grader.api.summary import Location
 from grader.core.errors import GraderError, speaking
-from grader.core.messages import Language, say
+from grader.core.languages import Language
+from grader.core.messages import say
 from grader.core.parallel import Progress, Workers
 from grader.core.times import now
 from grader.course.assignment.plan import load_plan
@@ -204,7 +205,8 @@ class Course:
             raise GraderError(say("course.not_graded", path=self._folder.root))
         marked = self._publish(self._reader.term(intake), current)
         concerns = [concern for concern in marked.attention if concern.student is None]
-        return Results(inputs="", concerns=concerns, students=marked.results), marked
+        is_as_before = stored is not None and stored.students == marked.results
+        return Results(inputs="", concerns=concerns, students=marked.results), None if is_as_before else marked
 
     def _settle(self, before: Term, after: Term) -> list[Result]:
         """A row without its binding is bound by the next run, so stopping between the two files loses nothing."""

@@ -10,7 +10,8 @@ from grader.api.summary import OUTPUT, Location, Summary
 from grader.api.workflows import generate, grade
 from grader.core import files
 from grader.core.errors import GraderError
-from grader.core.messages import Language, Voice, say
+from grader.core.languages import Language
+from grader.core.messages import Voice, say
 from grader.core.parallel import Progress
 from grader.course.folder import Folder
 from grader.course.handin.samples import sample_answers

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from grader.core import files
 from grader.core.errors import GraderError
-from grader.core.messages import Language, Voice, say
+from grader.core.languages import Language
+from grader.core.messages import Voice, say
 from grader.course.assignment.plan import Plan
 from grader.course.folder import Folder
 from grader.course.manifest import BoxMap, Sheet

@@ -9,7 +9,8 @@ from typing import Any
 from grader.api.summary import Location
 from grader.core import files, limits, typed_json
 from grader.core.errors import Unreadable, about
-from grader.core.messages import Language, Voice, say
+from grader.core.languages import Language
+from grader.core.messages import Voice, say
 from grader.course.assignment import datasets
 from grader.exercises.problem import Problem
 from grader.marking.marker import mark

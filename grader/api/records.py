@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from grader.core.messages import Language
+from grader.core.languages import Language
 from grader.course.handin import authors
 from grader.course.handin.uploaders import Platform
 from grader.course.people.enrolment import Correction

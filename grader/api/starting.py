@@ -10,7 +10,8 @@ from typing import Any
 from grader.api.summary import Location, Summary
 from grader.core import files
 from grader.core.errors import GraderError
-from grader.core.messages import TEMPLATES, Language, Voice, catalogue, say
+from grader.core.languages import TEMPLATES, Language, catalogue
+from grader.core.messages import Voice, say
 from grader.core.models import not_allowed
 from grader.exercises.registry import find_kind, kind_names
 
@@ -25,6 +26,7 @@ def starter_text(starter: str, language: Language, seed: int) -> str:
         (TEMPLATES / "assignments" / f"{name}.toml").read_text(encoding="utf-8") for name in ("options", starter)
     )
     values = {"language": language, "seed": str(seed), "title": Voice(language).say(f"starters.title_{starter}")}
+    values["hand_in"] = "paper" if starter == "exam" else "file"
     return re.sub(r"<<(\w+)>>", lambda match: values.get(match[1]) or Voice(language).say(f"starters.{match[1]}"), text)
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import grader
 from grader.core import files
 from grader.core.errors import GraderError, about
-from grader.core.messages import TEMPLATES, Joined, Message, say
+from grader.core.languages import TEMPLATES
+from grader.core.messages import Joined, Message, say
 from grader.core.parallel import Workers
 from grader.core.times import now
 from grader.course.assignment.changes import changes_between

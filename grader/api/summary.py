@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
-from grader.core.messages import Language, Message, Voice, say
+from grader.core.languages import Language
+from grader.core.messages import Message, Voice, say
 
 Location = str | PathLike[str]
 OUTPUT = Path("output")

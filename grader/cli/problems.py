@@ -14,7 +14,8 @@ from grader.cli.course import PATH
 from grader.cli.shell import NEEDS_ATTENTION, command, echo, language_option, option
 from grader.core import typed_json
 from grader.core.errors import about
-from grader.core.messages import Language, Voice
+from grader.core.languages import Language
+from grader.core.messages import Voice
 from grader.render.text import table_lines
 
 _KEYS = ("kind", "data", "k", "metric", "linkage", "eps", "min_pts", "cut_k", "cut_height")

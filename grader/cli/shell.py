@@ -1,5 +1,6 @@
 """What every command shares: help in the user's language, progress bars, errors and exit statuses."""
 
+import io
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -12,7 +13,8 @@ from grader import __version__
 from grader.api import Summary
 from grader.core import limits
 from grader.core.errors import SpokenError
-from grader.core.messages import LANGUAGES, Language, Message, Voice, system_language
+from grader.core.languages import LANGUAGES, Language, system_language
+from grader.core.messages import Message, Voice
 from grader.core.parallel import Progress
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -44,9 +46,7 @@ jobs_option = option("--jobs", type=click.IntRange(1, 64))
 
 def echo(text: object, *, err: bool = False) -> None:
     """Names and answers are users' text, so they must not reach the terminal as control codes."""
-    stream = sys.stderr if err else sys.stdout
-    encoding = stream.encoding or "utf-8"
-    click.echo(_CONTROL.sub("?", str(text)).encode(encoding, "replace").decode(encoding), err=err)
+    click.echo(_CONTROL.sub("?", str(text)), err=err)
 
 
 def finish(summary: Summary) -> None:
@@ -75,6 +75,13 @@ def progress_bars() -> Iterator[Progress | None]:
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        """Windows gives redirected output an old code page, which has no minus sign or quotation marks."""
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+        return super().main(*arguments, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from grader.core import limits
-from grader.core.messages import Language, Message, Voice, say
+from grader.core.languages import Language
+from grader.core.messages import Message, Voice, say
 
 
 class SpokenError(Exception):

@@ -1,25 +1,26 @@
-"""Text without a language (`Message`), and what turns it and its values into Spanish or English (`Voice`)."""
+"""Text without a language (`Message`), and what turns it and its values into a language (`Voice`)."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
-from functools import cache, lru_cache
-from pathlib import Path
-from typing import Any, Literal
+from functools import lru_cache
+from typing import Any
 
-import tomli
-
+from grader.core.languages import (
+    FALLBACK,
+    Language,
+    Term,
+    catalogue,
+    decimal_mark,
+    in_language,
+    number_separator,
+    plural_category,
+    with_terms,
+)
 from grader.core.numbers import closed_form, places, rounded, same
 
-Language = Literal["es", "en"]
-LANGUAGES: tuple[Language, ...] = ("es", "en")
-
-# The wheel carries the templates inside the package; a checkout has them beside it.
-_PACKAGE = Path(__file__).parents[1]
-TEMPLATES = next(path for root in (_PACKAGE, _PACKAGE.parent) if (path := root / "exercise_templates").is_dir())
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 LINE_BREAK = "\n"
 _LONGEST_GROUP = 20
@@ -52,6 +53,15 @@ class AsWritten:
     value: Decimal
 
 
+@dataclass(frozen=True)
+class Counted:
+    """A message that depends on a number. A language with more forms adds them to `other`'s name: `days_few`."""
+
+    count: int | Decimal
+    one: Message
+    other: Message
+
+
 def as_given(value: Decimal) -> Decimal | Exact:
     """A datum as its author wrote it: 1.5 stays so, and a root or a third keeps its closed form."""
     return value if places(value) else Exact(value)
@@ -66,17 +76,6 @@ class Joined:
 def lines(items: Sequence[object]) -> Joined:
     """Values that go on separate lines, where there is room."""
     return Joined(LINE_BREAK, items)
-
-
-@cache
-def catalogue(namespace: str) -> dict[str, dict[str, str]]:
-    """The entries of one wording file, each with its text by language."""
-    return tomli.loads((TEMPLATES / "wording" / f"{namespace}.toml").read_text(encoding="utf-8"))
-
-
-def system_language() -> Language:
-    setting = next(filter(None, map(os.environ.get, ("GRADER_LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))), "")
-    return "es" if setting.lower().startswith("es") else "en"
 
 
 @lru_cache(maxsize=4096)
@@ -98,9 +97,8 @@ def abridged(value: object) -> object:
     return value
 
 
-def number_signs(text: str, language: str) -> str:
-    text = text.replace("-", "−")
-    return text.replace(".", ",") if language == "es" else text
+def number_signs(text: str, language: Language) -> str:
+    return text.replace("-", "−").replace(".", decimal_mark(language))
 
 
 @lru_cache(maxsize=8192)
@@ -112,10 +110,17 @@ def _number(value: Decimal, decimals: int, language: Language) -> str:
 
 @dataclass(frozen=True)
 class Voice:
-    language: Language = "en"
+    language: Language = FALLBACK
     decimals: int = 2
     wording: Mapping[str, str] = field(default_factory=dict, hash=False)  # the instructor's own, by key
     closed_forms: bool = True
+    terms: tuple[Term, ...] = ()
+    numbers_as_in: Language | None = None
+
+    @property
+    def numbers(self) -> Language:
+        """The language whose decimal mark is used."""
+        return self.numbers_as_in or self.language
 
     @property
     def as_written(self) -> "Voice":
@@ -133,7 +138,7 @@ class Voice:
         if isinstance(value, str):
             return value
         if isinstance(value, Decimal):
-            return _number(value, self.decimals, self.language)
+            return _number(value, self.decimals, self.numbers)
         if isinstance(value, Message):
             return self._message(value)
         if isinstance(value, frozenset):
@@ -147,15 +152,17 @@ class Voice:
             return value.separator.join(map(self, value.items))
         if isinstance(value, Exact):
             return self._exact(value.value) if self.closed_forms else self(value.value)
+        if isinstance(value, Counted):
+            return self._counted(value)
         if isinstance(value, AsWritten):
-            return _number(value.value, max(self.decimals, min(places(value.value), 10)), self.language)
+            return _number(value.value, max(self.decimals, min(places(value.value), 10)), self.numbers)
         if isinstance(value, datetime):
             return f"{value:%Y-%m-%d %H:%M:%S}".removesuffix(":00")
         return "—" if value is None else str(value)
 
     @property
     def _separator(self) -> str:
-        return "; " if self.language == "es" else ", "
+        return f"{number_separator(self.numbers)} "
 
     def _point(self, coordinates: list[str]) -> str:
         return coordinates[0] if len(coordinates) == 1 else f"({self._separator.join(coordinates)})"
@@ -166,14 +173,26 @@ class Voice:
         if not any(forms):
             return self(value)
         closed = self._point(
-            [number_signs(form, self.language) if form else self(x) for form, x in zip(forms, coordinates)]
+            [number_signs(form, self.numbers) if form else self(x) for form, x in zip(forms, coordinates)]
         )
         sign = "=" if all(same(x, rounded(x, self.decimals)) for x in coordinates) else "≈"
         return f"{closed} {sign} {self(value)}"
 
+    def template(self, key: str) -> str:
+        """An entry's text, with its placeholders still in it."""
+        namespace, _, entry = key.partition(".")
+        text = self.wording[key] if key in self.wording else in_language(catalogue(namespace)[entry], self.language)
+        return with_terms(text, self.language, self.terms)
+
+    def _counted(self, counted: Counted) -> str:
+        category = plural_category(counted.count, self.language)
+        namespace, _, entry = counted.other.key.partition(".")
+        if self.language in catalogue(namespace).get(f"{entry}_{category}", ()):
+            return self(replace(counted.other, key=f"{counted.other.key}_{category}"))
+        return self(counted.one if category == "one" else counted.other)
+
     def _message(self, message: Message) -> str:
-        namespace, _, entry = message.key.partition(".")
-        text = self.wording.get(message.key) or catalogue(namespace)[entry][self.language]
+        text = self.template(message.key)
         if not message.values:
             return text
         values = dict(message.values)

@@ -18,6 +18,7 @@ from pydantic import (
 from grader.core import limits
 from grader.core.errors import GraderError, Unreadable, excerpt
 from grader.core.expressions import parse_number
+from grader.core.languages import LANGUAGES
 from grader.core.messages import Joined, Message, say
 from grader.core.numbers import to_json
 from grader.core.typed_json import Repeated
@@ -124,3 +125,13 @@ def _allowed(kind: str, context: dict[str, Any]) -> object:
         if bound in context:
             return say(f"input.allowed_{bound}", limit=context[bound])
     return say(f"input.allowed_{_WANTED.get(kind.partition('_')[0], 'table')}")
+
+
+def _known_language(raw: object) -> object:
+    language = str(raw).strip().lower()
+    if language not in LANGUAGES:
+        raise Unreadable(say("input.not_allowed", found=excerpt(raw), allowed=list(LANGUAGES)))
+    return language
+
+
+KnownLanguage = Annotated[str, PlainValidator(_known_language), WithJsonSchema({"enum": list(LANGUAGES)})]

@@ -9,7 +9,7 @@ from typing import Any
 
 import tomli
 
-from grader.core.messages import TEMPLATES
+from grader.core.languages import TEMPLATES
 from grader.core.models import validate
 from grader.course.assignment.plan import Plan
 from grader.course.handin.log import Log

@@ -56,8 +56,15 @@ def class_page(request: Request) -> Product:
         "passes": dict(sorted(passes.items())),
         "pages": [_sealed(keys[sheet.sheet], page) for sheet, page in zip(distinct, pages)],
     }
-    html = render("class.html", Writer(plan.voice), plan=plan, data=data, anonymous=request.manifest.anonymous)
+    html = render("class.html", Writer(plan.voice), plan=plan, data=data, asked=_asked(request))
     return Product("class-page.html", html.encode(), say("platforms.steps_class_page"), public=True)
+
+
+def _asked(request: Request) -> str:
+    """What the page asks for, by its entry in the wording."""
+    if request.manifest.anonymous:
+        return "page_version"
+    return "page_id" if any("email" in sheet.ids for sheet in request.manifest.enrolled) else "page_id_only"
 
 
 def _holders(sheets: Sequence[Sheet]) -> dict[str, Sheet]:

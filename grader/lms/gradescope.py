@@ -6,7 +6,8 @@ from importlib import metadata
 from pathlib import Path
 
 import grader
-from grader.core.messages import TEMPLATES, say
+from grader.core.languages import TEMPLATES
+from grader.core.messages import say
 from grader.lms.request import Product, Request, needs_download, zipped
 
 DISTRIBUTION = "clustering-grader"

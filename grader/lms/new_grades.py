@@ -3,7 +3,7 @@
 Whatever else a download holds may have changed on the platform since, and uploading it would undo that.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -68,9 +68,18 @@ def new_grades(request: Request, column: str, rows: Iterable[GradeRow]) -> list[
             if row.theirs not in (None, row.ours, *sent.earlier):
                 request.attention.append(row.about("platforms.replaces"))
         record[row.account] = sent
+    request.attention += _no_longer_graded(request, record.values())
     request.notes.append(say("platforms.new_grades", count=len(written), same=up_to_date))
     request.has_nothing_new = not written
     return written
+
+
+def _no_longer_graded(request: Request, record: Iterable[Sent]) -> Iterator[Message]:
+    """No upload can take a grade back."""
+    for sent in record:
+        result = request.result_of.get(sent.student)
+        if result and result.status != "graded":
+            yield say("platforms.no_longer_graded", who=result.who, grade=Decimal(sent.grade))
 
 
 def _as_sent(row: GradeRow, last: Sent | None) -> Sent:
@@ -78,7 +87,14 @@ def _as_sent(row: GradeRow, last: Sent | None) -> Sent:
     if last and (last.grade, last.attempt) == (row.ours, row.result.attempt):
         return last
     earlier = [grade for grade in (*last.earlier, last.grade) if grade != row.ours] if last else []
-    return Sent(grade=row.ours, attempt=row.result.attempt, earlier=earlier, found=row.theirs, found_at=row.changed)
+    return Sent(
+        student=row.result.student,
+        grade=row.ours,
+        attempt=row.result.attempt,
+        earlier=earlier,
+        found=row.theirs,
+        found_at=row.changed,
+    )
 
 
 def _settled(sent: Sent) -> Sent:

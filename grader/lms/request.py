@@ -11,6 +11,7 @@ from grader.core.messages import Message, say
 from grader.core.parallel import Workers
 from grader.course.assignment.plan import Plan
 from grader.course.folder import Folder
+from grader.course.handin.log import Log
 from grader.course.manifest import Manifest, Sheet
 from grader.course.people.directory import Directory
 from grader.course.people.roster import Person, Roster
@@ -42,6 +43,10 @@ class Request:
     @property
     def plan(self) -> Plan:
         return self.manifest.assignment
+
+    @cached_property
+    def log(self) -> Log:
+        return self.folder.load_log()
 
     @cached_property
     def exported(self) -> ExportedGrades:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from grader.core.messages import TEMPLATES
+from grader.core.languages import TEMPLATES
 
 SANS = "Grader Sans"
 _FACES = (

@@ -6,8 +6,8 @@ from typing import Any, Literal
 from pydantic import Field
 
 from grader.core.blocks import Text, unfolded
-from grader.core.messages import Language, Voice
-from grader.core.models import Model, validate
+from grader.core.messages import Voice
+from grader.core.models import KnownLanguage, Model, validate
 from grader.exercises.drawing import draw, generator
 from grader.exercises.problem import Problem
 from grader.exercises.registry import find_kind
@@ -22,7 +22,7 @@ class Round(Model):
     kind: str = "kmeans"
     level: Literal["easy", "standard", "hard"] = "standard"
     seed: int = Field(ge=0, le=10**12)
-    language: Language = "en"
+    language: KnownLanguage = "en"
     answers: dict[str, Any] = Field(default_factory=dict)
 
     @property

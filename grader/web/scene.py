@@ -9,8 +9,8 @@ from pydantic import Field, model_validator
 
 from grader.algorithms.linkage import Linkage
 from grader.core import limits
-from grader.core.messages import Language, say
-from grader.core.models import Model, Num, invalid, not_allowed
+from grader.core.messages import say
+from grader.core.models import KnownLanguage, Model, Num, invalid, not_allowed
 from grader.core.numbers import Point
 
 MOST_CLUSTERS = 8
@@ -22,7 +22,7 @@ class Scene(Model):
     points: Annotated[list[Pair], Field(max_length=limits.SIMULATOR_POINTS)]
     view: tuple[Num, Num, Num, Num] = (Decimal(0), Decimal(12), Decimal(0), Decimal(12))  # left, right, bottom, top
     prefix: Literal["", "d"] = ""  # labels are letters, or D1, D2, ...
-    language: Language = "en"
+    language: KnownLanguage = "en"
     k: int = Field(default=3, ge=1, le=MOST_CLUSTERS)
     start: Literal["first", "points", "partition", "placed"] = "points"
     centroids: Annotated[list[Pair], Field(max_length=MOST_CLUSTERS)] = Field(default_factory=list)

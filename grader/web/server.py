@@ -13,7 +13,8 @@ from werkzeug.exceptions import HTTPException
 
 from grader.core import limits, typed_json
 from grader.core.errors import GraderError, SpokenError
-from grader.core.messages import LANGUAGES, Language, Voice, catalogue, say
+from grader.core.languages import FALLBACK, LANGUAGES, Language, catalogue
+from grader.core.messages import Voice, say
 from grader.core.models import Model, validate
 from grader.exercises.registry import kind_names
 from grader.render.html.templates import asset, render
@@ -29,7 +30,7 @@ _THREADS, _CONNECTIONS = 4, 400
 
 def _language() -> Language:
     wanted = request.args.get("language") or request.accept_languages.best_match(LANGUAGES)
-    return "es" if wanted == "es" else "en"
+    return wanted if wanted in LANGUAGES else FALLBACK
 
 
 def _body(model: type[M]) -> M:
@@ -38,7 +39,13 @@ def _body(model: type[M]) -> M:
 
 
 def _page(template: str, **context: Any) -> str:
-    return render(template, Writer(Voice(_language())), query=request.args.to_dict(), **context)
+    return render(
+        template,
+        Writer(Voice(_language())),
+        query=request.args.to_dict(),
+        languages=catalogue("language")["name"],
+        **context,
+    )
 
 
 def create_app() -> Flask:
@@ -57,7 +64,7 @@ def create_app() -> Flask:
 
     @app.get("/simulator")
     def simulator_page() -> ResponseReturnValue:
-        words = {key: entry[_language()] for key, entry in catalogue("web").items() if key.startswith("js_")}
+        words = {key: Voice(_language()).template(f"web.{key}") for key in catalogue("web") if key.startswith("js_")}
         defaults = Scene(method="kmeans", points=[]).model_dump(mode="json", exclude={"language"})
         data = {"presets": presets(), "defaults": defaults, "words": words, "mostClusters": MOST_CLUSTERS}
         return _page(

@@ -11,7 +11,8 @@ Scope = Literal["marking", "look", "problems"]
 _SCOPES: dict[str, Scope] = {
     **dict.fromkeys(("marks", "void", "scale_to", "follow_through", "penalty"), "marking"),
     **dict.fromkeys(("due", "late_penalty", "attempts"), "marking"),
-    **dict.fromkeys(("title", "subtitle", "language", "paper", "instructions", "logo", "css", "wording"), "look"),
+    **dict.fromkeys(("title", "subtitle", "language", "paper", "instructions", "logo", "css"), "look"),
+    **dict.fromkeys(("wording", "terms", "hand_in"), "look"),
 }
 
 

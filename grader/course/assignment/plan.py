@@ -12,16 +12,19 @@ from pydantic import BeforeValidator, Field
 
 from grader.core import files, limits
 from grader.core.errors import Unreadable, about, excerpt, speaking
-from grader.core.messages import LANGUAGES, PLACEHOLDER, TEMPLATES, Language, Voice, catalogue, say
-from grader.core.models import Model, Num, invalid, not_allowed, unknown_key, validate
+from grader.core.languages import LANGUAGES, TEMPLATES, catalogue, in_language
+from grader.core.messages import PLACEHOLDER, Voice, say
+from grader.core.models import KnownLanguage, Model, Num, invalid, not_allowed, unknown_key, validate
 from grader.core.numbers import rounded, total
 from grader.core.times import in_zone, parse_time
 from grader.course.assignment.datasets import load_problem, with_options
+from grader.course.assignment.terms import OwnTerms, resolved_terms
 from grader.exercises.registry import find_kind, kind_names
 from grader.marking.marks import Policy
 
 _RESERVED_IDS = ("student", "name", "status", "total", "max", "sheet")
 _IMAGES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg"}
+_NOT_SENTENCES = ("language", "terms")
 _OWN_KEYS = ("id", "kind", "title", "marks", "void")
 
 Short = Annotated[str, Field(max_length=limits.NAME_LENGTH)]
@@ -46,13 +49,15 @@ class Options(Model):
 
     title: Short = ""
     subtitle: Short | None = None
-    language: Language = "en"
+    language: KnownLanguage = "en"
     seed: int
     paper: Literal["a4", "letter"] = "a4"
     instructions: Annotated[str, Field(max_length=5000)] | None = None
     logo: str | None = None
     css: str | None = None
     wording: dict[str, Any] = Field(default_factory=dict)
+    terms: OwnTerms = Field(default_factory=dict)
+    hand_in: Literal["file", "paper"] = "file"
     groups: bool = False
     follow_through: bool = True
     penalty: Num = Decimal(0)
@@ -78,8 +83,8 @@ class Plan(Options):
 
     @property
     def voice(self) -> Voice:
-        issued = {key: texts[self.language] for key, texts in self.issued_wording.items()}
-        return Voice(self.language, wording=issued | self.wording)
+        issued = {key: in_language(texts, self.language) for key, texts in self.issued_wording.items()}
+        return Voice(self.language, wording=issued | self.wording, terms=resolved_terms(self.terms, self.language))
 
     @property
     def policy(self) -> Policy:
@@ -183,7 +188,7 @@ def _wording(given: dict[str, Any]) -> dict[str, str]:
     flat: dict[str, Any] = {}
     for key, value in given.items():
         flat |= {f"{key}.{entry}": text for entry, text in value.items()} if isinstance(value, dict) else {key: value}
-    namespaces = sorted(path.stem for path in (TEMPLATES / "wording").glob("*.toml"))
+    namespaces = sorted(path.stem for path in (TEMPLATES / "wording").glob("*.toml") if path.stem not in _NOT_SENTENCES)
     for key, text in flat.items():
         namespace, _, entry = key.partition(".")
         known = list(catalogue(namespace)) if namespace in namespaces else namespaces

@@ -12,7 +12,7 @@ from typing import Literal
 from grader.core.messages import Message, say
 from grader.course.handin.log import Log
 from grader.course.handin.submissions import Submission
-from grader.course.handin.uploaders import Uploader, uploaders_of
+from grader.course.handin.uploaders import Uploader, group_key, uploaders_of
 from grader.course.issuing.codes import is_well_formed, suggest
 from grader.course.manifest import Manifest, Sheet
 from grader.course.people.directory import Directory, login
@@ -189,7 +189,7 @@ class Authors:
         return known if fits else None
 
     def _team(self, uploader: Uploader) -> list[Sheet]:
-        return self._by_group.get(squashed(uploader.name), [])
+        return self._by_group.get(group_key(uploader.name), [])
 
     def _by_name(self, uploader: Uploader) -> list[Sheet]:
         if team := self._team(uploader):
@@ -217,7 +217,7 @@ class Authors:
 
     @cached_property
     def _by_group(self) -> dict[str, list[Sheet]]:
-        return self._index(lambda sheet: [squashed(sheet.group or "")])
+        return self._index(lambda sheet: [group_key(sheet.group or "")])
 
     @cached_property
     def _by_letters(self) -> dict[str, list[Sheet]]:

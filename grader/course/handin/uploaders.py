@@ -115,6 +115,11 @@ def is_receipt(origin: str) -> bool:
     return bool(match and name[match.end() :] == ".txt")
 
 
+def group_key(name: str) -> str:
+    """The same for a group's name in a list and in Moodle's archive, where R&D has become "Ramp;D"."""
+    return squashed(re.sub("(amp|lt|gt);", "", name))
+
+
 def is_moodles(origin: str) -> bool:
     return bool(_MOODLE.match(origin))
 

@@ -16,7 +16,8 @@ from grader.core.errors import Unreadable, about
 from grader.core.messages import say
 from grader.course.handin.uploaders import is_moodles, is_receipt
 
-_CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.(?!\.?/)|~\$|Thumbs\.db$|desktop\.ini$)")
+_NOT_MOODLES = "(?![^/]*_assignsubmission_)"  # a group's name may start with a dot
+_CLUTTER = re.compile(rf"(^|/)(__MACOSX/|\.(?!\.?/){_NOT_MOODLES}|\._|~\$|Thumbs\.db$|desktop\.ini$)")
 _TYPED_ANSWERS = re.compile(rb"(?is)\{.{0,2000}(sheet|answers)(&#?\w+;|[^\w.<]){0,8}:")
 _UTF8_NAMES = 0x800
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError, OSError, ValueError)

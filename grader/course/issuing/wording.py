@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import is_dataclass
 
-from grader.core.messages import Message, catalogue
+from grader.core.languages import catalogue
+from grader.core.messages import Message
 from grader.course.assignment.plan import Plan
 from grader.course.manifest import Edition
 from grader.exercises.problem import Problem

@@ -46,6 +46,7 @@ _TEST_NAMES = {
     "depruebaestudiante",
     "pruebaestudiantede",
 }
+_NO_GROUP = {"defaultgroup", "grupopredeterminado", "grupopordefecto"}  # Moodle's, for anyone in none or in several
 POINTS_ROWS = {"pointspossible", "puntosposibles"}
 _HEADER_SEARCH = 30
 
@@ -207,6 +208,8 @@ def _person(row: Row, columns: dict[str, int]) -> Person:
     if is_anonymous(name, ids) and not columns.keys() & set(IDENTIFYING):
         student = participant_id(ids["moodle"])
     group, section = (row[columns.get(role)] or None for role in ("group", "section"))
+    if squashed(group or "") in _NO_GROUP:
+        group = None
     return Person(student, name, ids, group, row, section, moodle_time(row[columns.get("modified")]))
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
+from grader.core.languages import decimal_mark
 from grader.core.messages import Voice
 from grader.core.times import parse_time
 from grader.course.record import Record
@@ -41,7 +42,7 @@ class Decision(Record):
                 marks = "/".join(numbers)
                 if marks.isdecimal() and self.reason.isdecimal():  # or it would look like a split decimal
                     marks += ".0"
-                cells = [student, self.exercise or "", marks.replace(".", ",") if voice.language == "es" else marks]
+                cells = [student, self.exercise or "", marks.replace(".", decimal_mark(voice.language))]
             case "due":
                 cells = [student, word, self.due.isoformat() if self.due else ""]
             case "late":

@@ -11,6 +11,7 @@ from grader.course.record import FORMAT, Record
 class Sent(Record):
     """The last grade that was exported for one student and column. It may or may not have been uploaded."""
 
+    student: str
     grade: str
     attempt: int | None = None
     earlier: list[str] = Field(default_factory=list)  # other grades that were exported before it

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 
+from grader.core.languages import decimal_mark
 from grader.course.assignment.plan import Plan
 from grader.course.results.overrides import separator_for
 from grader.course.results.records import Grade, GradeChange, Result
@@ -40,7 +41,7 @@ def as_csv(plan: Plan, rows: Sequence[Sequence[Cell]]) -> bytes:
     def cell(value: Cell) -> str:
         if isinstance(value, str):
             return as_text(value)
-        return "" if value is None else str(value).replace(".", "," if plan.language == "es" else ".")
+        return "" if value is None else str(value).replace(".", decimal_mark(plan.language))
 
     return to_csv(([cell(value) for value in row] for row in rows), separator_for(plan)).encode("utf-8-sig")
 

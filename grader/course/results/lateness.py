@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from math import ceil
 from typing import Literal
 
-from grader.core.messages import Message, say
+from grader.core.messages import Counted, Message, say
 from grader.core.times import in_zone
 from grader.course.handin.attempts import Attempt
 from grader.course.handin.handed import Handed
@@ -25,8 +25,8 @@ class Lateness:
     settled: bool = True  # if not, it may have been later than `days`
 
 
-def days_message(days: int, *, at_least: bool = False) -> Message:
-    count = say("attempts.one_day") if days == 1 else say("attempts.days", days=days)
+def days_message(days: int, *, at_least: bool = False) -> Message | Counted:
+    count = Counted(days, say("attempts.one_day"), say("attempts.days", days=days))
     return say("attempts.at_least", days=count) if at_least else count
 
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from grader.core.errors import Unreadable, about
+from grader.core.languages import number_separator
 from grader.core.messages import Message, say
 from grader.course.assignment.plan import Plan
 from grader.course.results.decisions import COLUMNS, ON_A_HOLD, Decision
@@ -36,7 +37,7 @@ class Overrides:
 
 def separator_for(plan: Plan) -> str:
     """Excel splits columns at semicolons wherever the decimal mark is a comma."""
-    return ";" if plan.language == "es" else ","
+    return number_separator(plan.language)
 
 
 def blank_table(plan: Plan) -> Table:

@@ -64,7 +64,7 @@ class Elbow(PointsProblem):
         ]
 
     def axes(self) -> Sequence[Block]:
-        return [Curve("k", "J", len(self.states))]
+        return [Curve("k", say("centres.sse"), len(self.states))]
 
     def conventions(self) -> Sequence[Message]:
         return [say("centres.rule_sse"), say("elbow.rule")]
@@ -100,7 +100,10 @@ class Elbow(PointsProblem):
 
         def sums_working() -> list[Block]:
             rows = [[k, self.states[k].centroids, Exact(sse)] for k, sse in curve.value.items()]
-            return [Text(say("elbow.how_sse")), Table(["k", say("centres.centroids"), "J"], rows, (2.5, 28, 10))]
+            return [
+                Text(say("elbow.how_sse")),
+                Table(["k", say("centres.centroids"), say("centres.sse")], rows, (2.5, 28, 10)),
+            ]
 
         curve = work.step("sse", sums(EXACT), replay=sums, formulas=by_squares, working=sums_working)
         own = list(work.take(curve).values())
@@ -113,7 +116,7 @@ class Elbow(PointsProblem):
             rows = [[n + 2, own[n] - own[n + 1], own[n + 1] - own[n + 2], ratio] for n, ratio in enumerate(ratios)]
             heads = ["k", say("elbow.drop_in"), say("elbow.drop_out"), say("elbow.ratio")]
             table = Table(heads, rows, (2.5, 7.5), marked=[(best[0] - 2, 3)])
-            return [Beside([Text(say("elbow.how_choice")), table], Curve("k", "J", len(own), own))]
+            return [Beside([Text(say("elbow.how_choice")), table], Curve("k", say("centres.sse"), len(own), own))]
 
         also = [lambda _: str(best[-1])]
         work.take(work.step("k", str(best[0]), needs=[curve], also=also, tie=len(best) > 1, working=choice_working))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from grader.core.errors import GraderError
 from grader.core.messages import say
-from grader.course.handin.uploaders import Uploader, moodle_uploader
+from grader.course.handin.uploaders import Uploader, group_key, moodle_uploader
 from grader.course.manifest import Sheet
 from grader.course.people.directory import Directory
 from grader.course.people.roster import Person, Roster
@@ -14,9 +14,20 @@ from grader.lms.request import Request
 from grader.tabular.tables import squashed
 
 
+def _all_uploaders(request: Request) -> list[Uploader]:
+    names = (stored.origin for each in request.log.imports for stored in each.files)
+    return list(filter(None, map(moodle_uploader, names)))
+
+
 def has_hidden_uploaders(request: Request) -> bool:
-    names = (stored.origin for each in request.folder.load_log().imports for stored in each.files)
-    return any(uploader and uploader.hidden for uploader in map(moodle_uploader, names))
+    return any(uploader.hidden for uploader in _all_uploaders(request))
+
+
+def _is_of_another_assignment(request: Request, roster: Roster) -> bool:
+    """Each assignment numbers its participants anew."""
+    accounts = {uploader.account for uploader in _all_uploaders(request)}
+    numbers = {person.ids.get("moodle") for person in roster.people}
+    return bool(accounts) and not is_for_groups(roster) and accounts.isdisjoint(numbers)
 
 
 def is_for_groups(roster: Roster) -> bool:
@@ -28,6 +39,8 @@ def is_for_groups(roster: Roster) -> bool:
 
 def participants(request: Request, roster: Roster) -> list[tuple[Person, Sheet]]:
     """Each row of a worksheet with its sheet. Where either side has no names, what the row uploaded tells."""
+    if request.is_about_results and _is_of_another_assignment(request, roster):
+        request.attention.append(say("platforms.other_assignment"))
     if not roster.is_anonymous and not request.manifest.anonymous:
         return request.matched(roster)
     claims = _Claims(request.term(), by_group=is_for_groups(roster))
@@ -63,7 +76,7 @@ def _report_unreached(request: Request, rows: Counter[str]) -> None:
 
 def group_id(term: Term, sheet: Sheet, group: str) -> str | None:
     """Moodle writes it in the archive of submissions, and nowhere else."""
-    numbers = {each.account for each in _uploaders(term, sheet) if squashed(each.name) == squashed(group)}
+    numbers = {each.account for each in _uploaders(term, sheet) if group_key(each.name) == group_key(group)}
     return numbers.pop() if len(numbers) == 1 else None
 
 
@@ -90,7 +103,7 @@ class _Claims:
         if self._by_group and sheet.group:
             return {sheet.group}
         uploaders = _uploaders(self._term, sheet)
-        accounts = {squashed(each.name) if self._by_group else each.account for each in uploaders}
+        accounts = {group_key(each.name) if self._by_group else each.account for each in uploaders}
         is_contested = len(accounts) > len(self._term.authors.directory.teams[sheet.sheet])
         return set() if is_contested else accounts
 
@@ -101,5 +114,5 @@ class _Claims:
             return [] if sheet.withdrawn else [sheet]
         if self._by_group:
             group = person.group or ""
-            return self._sheets.get(group) or self._sheets.get(squashed(group), [])
+            return self._sheets.get(group) or self._sheets.get(group_key(group), [])
         return self._sheets.get(number, [])

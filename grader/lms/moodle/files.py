@@ -33,12 +33,11 @@ class _Recipient:
     name: str
     number: str  # a participant's, or a group's id
     sheet: Sheet
-    group: str | None = None  # set where the files may reach any of its members
+    alias: str | None = None  # for files that may reach any member of a group, or a marker who must not see names
 
     @property
-    def group_sheet(self) -> Sheet:
-        """Under the group's name, and no one member's."""
-        return self.sheet.model_copy(update={"student": self.group, "name": self.group, "group": None})
+    def aliased_sheet(self) -> Sheet:
+        return self.sheet.model_copy(update={"student": self.alias, "name": self.alias, "group": None})
 
     def entry(self, file: str) -> str:
         """Moodle splits an entry's name at underscores, and skips those that start with a dot or a tilde."""
@@ -56,7 +55,7 @@ def handout(request: Request) -> Product:
 
 def feedback(request: Request) -> Product:
     recipients = _recipients(request, say("platforms.group_feedback"))
-    jobs = [(each.sheet, _group_case(request, each) if each.group else None) for each in recipients]
+    jobs = [(each.sheet, _aliased_case(request, each) if each.alias else None) for each in recipients]
     made = request.workers.map(say("platforms.packing"), partial(_feedback_files, request.folder), jobs)
     request.has_nothing_new = not recipients
     return Product("moodle-feedback.zip", zipped(_entries(recipients, made)), say("platforms.steps_moodle_feedback"))
@@ -74,10 +73,14 @@ def _recipients(request: Request, if_no_group: Message) -> list[_Recipient]:
         return _groups(request, pairs, if_no_group)
     if request.is_about_results:
         pairs = [(person, sheet) for person, sheet, _ in request.graded(pairs)]
-    return [
-        _Recipient(person.name, person.ids["moodle"], sheet, sheet.group if person.is_anonymous else None)
-        for person, sheet in pairs
-    ]
+    return [_Recipient(person.name, person.ids["moodle"], sheet, _alias(person, sheet)) for person, sheet in pairs]
+
+
+def _alias(person: Person, sheet: Sheet) -> str | None:
+    """Under anonymous marking, Moodle shows the files to the marker."""
+    if not person.is_anonymous:
+        return None
+    return sheet.group or (f"#{person.ids['moodle']}" if sheet.name else None)
 
 
 def _numbered(request: Request) -> list[tuple[Person, Sheet]]:
@@ -94,7 +97,10 @@ def _numbered(request: Request) -> list[tuple[Person, Sheet]]:
 def _groups(request: Request, pairs: Sequence[tuple[Person, Sheet]], if_none: Message) -> list[_Recipient]:
     members = defaultdict(list)
     for person, sheet in pairs:
-        members[person.group or ""].append(sheet)
+        if person.group:
+            members[person.group].append(sheet)
+        else:
+            request.attention.append(say("platforms.in_no_group", who=sheet.who))
     if not request.plan.groups and not request.manifest.anonymous:
         raise GraderError(say("platforms.group_needs_shared_sheets"))
     found, unknown = [], []
@@ -102,7 +108,7 @@ def _groups(request: Request, pairs: Sequence[tuple[Person, Sheet]], if_none: Me
         if not _can_share_files(request, name, sheets):
             continue
         if number := group_id(request.term(), sheets[0], name):
-            found.append(_Recipient(name, number, sheets[0], group=name))
+            found.append(_Recipient(name, number, sheets[0], alias=name))
         else:
             unknown.append(say("platforms.no_group_id", group=name))
     if unknown and not found:
@@ -124,8 +130,8 @@ def _can_share_files(request: Request, group: str, sheets: Sequence[Sheet]) -> b
     return True
 
 
-def _group_case(request: Request, group: _Recipient) -> Case:
-    return replace(request.term().case(group.sheet), sheet=group.group_sheet)
+def _aliased_case(request: Request, recipient: _Recipient) -> Case:
+    return replace(request.term().case(recipient.sheet), sheet=recipient.aliased_sheet)
 
 
 def _read(path: Path) -> bytes:
@@ -137,17 +143,17 @@ def _read(path: Path) -> bytes:
 def _sheet_files(folder: Folder, plan: Plan, recipient: _Recipient) -> Files:
     home = folder.student(recipient.sheet)
     form = next((form for form in get_args(Form) if (home / f"worksheet.{form}").exists()), None)
-    if not recipient.group:
+    if not recipient.alias:
         printed = [home / f"worksheet.{form}"] if form else []
         paths = (*printed, home / "answers.html", *folder.data_files(recipient.sheet))
         return {path.name: _read(path) for path in paths}
-    documents = SheetDocuments(plan, recipient.group_sheet)
+    documents = SheetDocuments(plan, recipient.aliased_sheet)
     worksheet = {f"worksheet.{form}": publishing.worksheet(documents, form).data} if form else {}
     return worksheet | publishing.answer_files(documents)
 
 
 def _feedback_files(folder: Folder, job: tuple[Sheet, Case | None]) -> Files:
-    """A group's are made from its case."""
+    """Those under an alias are made from the case."""
     sheet, case = job
     page, pdf = folder.feedback(sheet, "html"), folder.feedback(sheet, "pdf")
     if case is None:

@@ -1,20 +1,23 @@
 """Grades for Moodle: through the assignment's grading worksheet or, failing that, the gradebook."""
 
 import re
+from datetime import timedelta
 
-from grader.core.errors import GraderError, about
+from grader.core.errors import GraderError, about, excerpt
 from grader.core.expressions import parse_number
-from grader.core.messages import say
+from grader.core.messages import Message, say
 from grader.course.people.roster import Person, Roster, moodle_time
 from grader.course.results.records import Result
 from grader.lms.columns import Column
-from grader.lms.moodle.accounts import has_hidden_uploaders, participants
+from grader.lms.moodle.accounts import has_hidden_uploaders, is_for_groups, participants
+from grader.lms.moodle.clock import server_ahead_by
 from grader.lms.new_grades import GradeRow, new_grades
 from grader.lms.request import Product, Request, needs_download
 from grader.tabular.tables import Row, as_text, squashed, to_csv
 
 _HEADINGS = {
     "grade": ("grade", "calificacion"),
+    "status": ("status", "estado"),
     "maximum": ("maximumgrade", "calificacionmaxima"),
     "graded": ("lastmodifiedgrade", "ultimamodificacioncalificacion"),
     "changeable": ("gradecanbechanged", "lacalificacionpuedesercambiada"),
@@ -39,29 +42,38 @@ def _worksheet(request: Request, roster: Roster, header: Row) -> Product:
     if not {"grade", "maximum", "graded"} <= columns.keys():
         raise GraderError(say("platforms.no_maximum"))
     identity = sorted(roster.columns[role] for role in ("moodle", "name", "email") if role in roster.columns)
-    is_english = heads[columns["grade"]] == "grade"
+    shift = server_ahead_by(request.log, roster.people, by_group=is_for_groups(roster))
 
     def row(person: Person, result: Result) -> GradeRow:
         with about(person.cell(roster.columns["moodle"])):
             maximum = parse_number(person.cell(columns["maximum"]))
-        is_locked = squashed(person.cell(columns.get("changeable"))) == "no"
         graded = person.cell(columns["graded"])
         return GradeRow(
             person.ids["moodle"],
-            [*(as_text(person.cell(n)) for n in identity), _readable_time(graded, is_english=is_english)],
+            [*(as_text(person.cell(n)) for n in identity), _readable_time(graded, shift)],
             result,
             maximum,
             cell=person.cell(columns["grade"]),
             changed=moodle_time(graded),
-            bar=say("platforms.grade_locked", who=result.who) if is_locked else None,
+            bar=_bar(person, columns, result),
         )
 
     rows = [row(person, result) for person, _, result in request.graded(participants(request, roster))]
-    if _predates_the_handout(request, roster, columns["graded"]):
+    times = (person.cell(columns["graded"]) for person in roster.people)
+    if unreadable := next((cell for cell in times if len(cell) > 1 and not moodle_time(cell)), None):
+        request.attention.append(say("platforms.unreadable_times", found=excerpt(unreadable)))
+    elif _predates_the_handout(request, roster, columns["graded"]):
         request.notes.append(say("platforms.old_worksheet"))
     table = [[header[n] for n in (*identity, columns["graded"], columns["grade"])]]
     table += new_grades(request, "moodle", rows)
     return Product("moodle-grades.csv", to_csv(table).encode("utf-8-sig"), say("platforms.steps_moodle_worksheet"))
+
+
+def _bar(person: Person, columns: dict[str, int], result: Result) -> Message | None:
+    if squashed(person.cell(columns.get("changeable"))) == "no":
+        return say("platforms.grade_locked", who=result.who)
+    is_reopened = squashed(person.cell(columns.get("status"))).startswith(("reopened", "reabierto"))
+    return say("platforms.reopened", who=result.who) if is_reopened else None
 
 
 def _predates_the_handout(request: Request, roster: Roster, graded: int) -> bool:
@@ -70,12 +82,10 @@ def _predates_the_handout(request: Request, roster: Roster, graded: int) -> bool
     return not has_times and request.exported.handed_out
 
 
-def _readable_time(cell: str, *, is_english: bool) -> str:
+def _readable_time(cell: str, shift: timedelta) -> str:
     """By this time Moodle keeps a grade that has changed since the download. It reads no language but English."""
     time = moodle_time(cell)
-    if time is None:
-        return "-"
-    return as_text(cell) if is_english else f"{time:%Y-%m-%d %H:%M}"
+    return f"{time + shift:%Y-%m-%d %H:%M}" if time else "-"
 
 
 def _gradebook_import(request: Request, roster: Roster, header: Row) -> Product:

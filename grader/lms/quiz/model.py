@@ -10,7 +10,8 @@ from grader.answers.fields import NumberQuestion, Question
 from grader.core import files
 from grader.core.blocks import Block
 from grader.core.errors import GraderError, Unreadable
-from grader.core.messages import Joined, Message, Voice, catalogue, say
+from grader.core.languages import Language, catalogue, in_language
+from grader.core.messages import Joined, Message, Voice, say
 from grader.core.numbers import unit
 from grader.course.assignment.plan import Exercise, Plan
 from grader.course.issuing.sheets import draw_problem
@@ -77,11 +78,11 @@ def pool_name(exercise: Exercise, voice: Voice) -> str:
     return f"{exercise.id} {exercise.heading(voice)}"
 
 
-def pools(request: Request, spell: Callable[[Variant], T]) -> list[Pool[T]]:
+def pools(request: Request, spell: Callable[[Variant], T], numbers_as_in: Language | None = None) -> list[Pool[T]]:
     """`spell` writes a variant for its platform, or raises `Unreadable` with why the platform cannot ask it."""
     plan = request.plan
     jobs = [(e, n) for n in range(1, request.variants + 1) for e in plan.counted if n == 1 or not e.problem]
-    made = request.workers.map(say("platforms.writing_variants"), partial(_spelt, plan, spell), jobs)
+    made = request.workers.map(say("platforms.writing_variants"), partial(_spelt, plan, spell, numbers_as_in), jobs)
     found, left_out = [], []
     for exercise in plan.counted:
         own = [outcome for (owner, _), outcome in zip(jobs, made) if owner is exercise]
@@ -97,13 +98,15 @@ def pools(request: Request, spell: Callable[[Variant], T]) -> list[Pool[T]]:
     return found
 
 
-def _spelt(plan: Plan, spell: Callable[[Variant], T], job: tuple[Exercise, int]) -> tuple[str, T] | Message:
+def _spelt(
+    plan: Plan, spell: Callable[[Variant], T], numbers_as_in: Language | None, job: tuple[Exercise, int]
+) -> tuple[str, T] | Message:
     """What tells the problem from others, and its item; or why there is none."""
     exercise, number = job
     problem = draw_problem(exercise, "quiz", plan.seed, exercise.id, number)
     if any(step.tie for step in problem.key.steps):
         return say("platforms.quiz_tie")
-    voice = _voice(plan, problem)
+    voice = replace(_voice(plan, problem), numbers_as_in=numbers_as_in)
     steps = list(_steps(problem, voice))
     own_questions = [block for step in steps for block in step.blocks]
     statement = [block for block in problem.statement() if block not in own_questions]
@@ -120,7 +123,7 @@ def _voice(plan: Plan, problem: Problem) -> Voice:
     for key in entries_used(problem):
         namespace, _, entry = key.partition(".")
         if texts := catalogue(namespace).get(entry + _FOR_A_QUIZ):
-            other_forms[key] = texts[plan.language]
+            other_forms[key] = in_language(texts, plan.language)
     voice = plan.voice.at(problem.printed_decimals)
     return replace(voice, wording={**voice.wording, **other_forms, **plan.wording})
 

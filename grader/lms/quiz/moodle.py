@@ -22,7 +22,7 @@ _TICK_STYLE = (
 def quiz(request: Request) -> Product:
     plan = request.plan
     xml = ['<?xml version="1.0" encoding="UTF-8"?>\n<quiz>\n']
-    for pool in pools(request, _question):
+    for pool in pools(request, _question, numbers_as_in="en"):
         levels = (plan.title, pool_name(pool.exercise, plan.voice))
         path = "/".join(level.strip("/$ ").replace("/", "//") or "-" for level in levels)
         xml += [f'<question type="category"><category>{_text(path)}</category></question>\n', *pool.items]
@@ -48,7 +48,7 @@ def _question(variant: Variant) -> str:
 
 
 def _instructions(variant: Variant) -> list[Message]:
-    """Moodle reads a decimal point in every language, and a comma only in some."""
+    """Moodle reads a decimal point in every language, and a comma only in some. So the quiz prints points too."""
     sorts = set(map(type, variant.questions))
     rounding = variant.problem.rounding_rule() if NumberQuestion in sorts else ()
     point = [say("platforms.quiz_point")] if rounding else []

@@ -85,7 +85,7 @@ def draw_tree(tree: Tree, voice: Voice) -> Drawing:
     longest = max(text_width(label, LABEL_SIZE) for label in tree.labels)
     upright, size = longest <= spacing or not tree.joins, min(LABEL_SIZE, spacing)
     below = 22 if upright or count > _MOST_LEAVES_NAMED else 10 + longest * size / LABEL_SIZE
-    backdrop = _backdrop(y, voice(tree.measure), width, voice.language)
+    backdrop = _backdrop(y, voice(tree.measure), width, voice.numbers)
     drawing = Drawing(width, floor + below, [], backdrop, voice.say("documents.tree_axes"))
     if not tree.joins:
         half = 0.35 * spacing
@@ -126,7 +126,7 @@ def draw_curve(curve: Curve, voice: Voice) -> Drawing:
         shapes += [Lines([places], Pen(ACCENT, 1.1)), Circles(places, 2.2, Pen(ACCENT, 0.8, ACCENT))]
     description = voice.say("documents.curve_description", y=curve.y_name, x=curve.x_name)
     return Drawing(
-        width, floor + 22, shapes, _backdrop(y, voice(curve.y_name), width, voice.language, bool(values)), description
+        width, floor + 22, shapes, _backdrop(y, voice(curve.y_name), width, voice.numbers, bool(values)), description
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from grader.core.messages import TEMPLATES
+from grader.core.languages import TEMPLATES
 
 _COLOURS = dict(re.findall(r"--([\w-]+): (#\w{6})", (TEMPLATES / "css" / "palette.css").read_text(encoding="utf-8")))
 INK, SOFT, GUIDE, FAINT, WHITE, ACCENT = (

@@ -147,7 +147,7 @@ def draw_plot(plot: Plot, voice: Voice) -> Drawing:
     x, y = _axes(plot, located)
     places = [(x(point[0]), y(point[1]) if y else _LINE_HEIGHT - _BOTTOM - 12.0) for point in located]
     at, centres = dict(zip(plot.points, places)), places[len(plot.points) :]
-    backdrop = _backdrop(x, y, voice.language)
+    backdrop = _backdrop(x, y, voice.numbers)
     description = voice.say("documents.plot_description", count=len(at))
     drawing = Drawing(backdrop.width, backdrop.height + _LEGEND * bool(plot.names), [], backdrop, description)
     shapes, size = drawing.shapes, 2.4 if plot.labelled else 1.8

@@ -1,12 +1,14 @@
 """The Jinja environment, and the stylesheets and scripts that pages carry inside them."""
 
+from decimal import Decimal
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from grader.core.messages import TEMPLATES
+from grader.core.languages import TEMPLATES
+from grader.core.messages import Counted, say
 from grader.render.html.writer import Writer
 
 
@@ -20,6 +22,10 @@ def _stylesheet(css: str | None) -> Markup:
     return Markup((css or "").replace("</", r"<\/"))
 
 
+def _in_marks(marks: Decimal) -> Counted:
+    return Counted(marks, say("documents.one_mark", marks=marks), say("documents.some_marks", marks=marks))
+
+
 @cache
 def _environment() -> Environment:
     loader = FileSystemLoader(TEMPLATES / "html")
@@ -31,7 +37,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals["asset"] = asset
+    environment.globals |= {"asset": asset, "in_marks": _in_marks}
     environment.filters["stylesheet"] = _stylesheet
     environment.policies["json.dumps_kwargs"] = {}
     return environment
@@ -44,6 +50,5 @@ def render(template: str, out: Writer, **context: Any) -> str:
     def wording(key: str, /, **values: object) -> str:
         return voice.say(key if "." in key else f"documents.{key}", **values)
 
-    return (
-        _environment().get_template(template).render(out=out, _=wording, text=voice, language=voice.language, **context)
-    )
+    page = _environment().get_template(template)
+    return page.render(out=out, _=wording, text=voice, language=voice.language, **context)

@@ -11,7 +11,7 @@ from grader.answers.base import Verdict
 from grader.answers.groups import Clusters
 from grader.core.blocks import Block, Line, Text
 from grader.core.messages import say
-from grader.core.numbers import EXACT, Arithmetic, Group, Point, hand_arithmetics, unit
+from grader.core.numbers import Group, Point, hand_arithmetics, unit
 from grader.exercises import centres
 from grader.exercises.centre_steps import STOPPED_EARLY, judge_means, sse_details
 from grader.exercises.givens import DETAILED
@@ -88,13 +88,15 @@ class Walk:
     def _allowed(self, centroids: Sequence[Point]) -> list[Clusters]:
         """The points that each centroid may take: exactly, and under hand rounding where that could differ."""
         metric, decimals = self.rules.metric, self.problem.precision
-        ways: Sequence[Arithmetic] = [EXACT]
-        for point in self.points.values():
+        exact, doubtful = kmeans.nearest(self.points, centroids, metric), {}
+        for label, point in self.points.items():
             gaps = sorted(distance(point, centroid, metric) for centroid in centroids)
             if len(gaps) > 1 and gaps[1] - gaps[0] < _ROUNDING_REACH * unit(decimals):
-                ways = [EXACT, *hand_arithmetics(decimals)]
-                break
-        return [kmeans.nearest(self.points, centroids, metric, way) for way in ways]
+                doubtful[label] = point
+        clear = [group.difference(doubtful) for group in exact]
+        ways = hand_arithmetics(decimals) if doubtful else ()
+        rounded = (kmeans.nearest(doubtful, centroids, metric, way) for way in ways)
+        return [exact, *([one | other for one, other in zip(clear, groups)] for groups in rounded)]
 
     def _is_stable(self, clusters: Clusters, centroids: Sequence[Point]) -> bool:
         return all(mine <= frozenset().union(*may) for mine, *may in zip(clusters, *self._allowed(centroids)))
