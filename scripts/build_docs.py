@@ -67,7 +67,7 @@ def generated() -> dict[str, str]:
     drawn["anyOf"].append({"type": "object", "required": ["kind", "problem"]})
     assignment["properties"]["exercise"] = {"type": "array", "items": {"anyOf": drawn["anyOf"]}}
     schemas = {
-        "assignment": assignment | {"title": "Assignment", "$defs": drawn["$defs"]},
+        "assignment": assignment | {"title": "Assignment", "$defs": assignment["$defs"] | drawn["$defs"]},
         "problem": _by_kind("problem"),
         "manifest": Manifest.model_json_schema(),
         "results": Results.model_json_schema(mode="serialization"),

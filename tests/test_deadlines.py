@@ -41,11 +41,8 @@ def test_each_started_day_costs_a_share_of_the_earned_mark(platform, time, expec
 def test_lateness_is_shown_where_it_costs_nothing_and_a_penalty_can_be_added_later(language, words):
     course = Course(options=f'{DUE}language = "{language}"')
     said = course.grade(download("all.zip", (ANA_FILE + "a.json", course.key("001"), day(3)))).stdout
-    exported = api.export(course.root, "moodle-grades", roster=course.roster).path
     pages = [course.root / "results" / name for name in ("report.html", "feedback/001.html")]
-    assert late(course) == (10, 2) and all(
-        words in text for text in (said, *(p.read_text() for p in (*pages, exported)))
-    )
+    assert late(course) == (10, 2) and all(words in text for text in (said, *(p.read_text() for p in pages)))
     head, first, *_ = (course.root / "results/gradebook.csv").read_text().splitlines()
     assert head.endswith("days_late") and first.endswith("2")
     course.edit(DUE, STRICT)

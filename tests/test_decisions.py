@@ -212,7 +212,7 @@ def test_overrides_saved_during_a_run_reach_the_next_export():
     course = Course(roster=platforms.worksheet())
     file = write("a.json", course.key(platforms.ANA))
     api.grade(course.root, [file], progress=lambda *_: course.override(f"{platforms.ANA},total,1,"))
-    assert ",10.00,100.00," in api.export(course.root, "moodle-grades", roster=course.roster).path.read_text()
+    assert ",10.00\n" in api.export(course.root, "moodle-grades", roster=course.roster).path.read_text()
 
 
 def test_a_row_stays_with_the_group_that_it_was_for():
@@ -339,4 +339,4 @@ def test_nothing_is_exported_while_the_assignment_file_differs(target):
     said = grader("export", course.root, "--to", target, "--roster", course.roster, status=2).stderr
     assert "title: Clustering → Renamed" in said and not (course.root / "exports").exists()
     course.generate("--reprint")
-    assert ",100.00,100.00," in api.export(course.root, "moodle-grades", roster=course.roster).path.read_text()
+    assert ",100.00\n" in api.export(course.root, "moodle-grades", roster=course.roster).path.read_text()

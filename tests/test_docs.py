@@ -42,7 +42,9 @@ def test_the_commands_run(page):
         if "submissions.zip" in arguments:
             key = Path(f"output/hw3/instructor/keys/{platforms.CY}.json").read_bytes()
             archive("submissions.zip", {platforms.moodle_entry("Sample OCy", 53): key})
-        grader(*arguments, *["--help"] * (arguments[0] == "serve"))  # test_web.py runs the server
+        replaces_a_grade = "moodle-grades" in arguments and "submissions.zip" in page.read_text()
+        only_help = ["--help"] * (arguments[0] == "serve")  # test_web.py runs the server
+        grader(*arguments, *only_help, status=int(replaces_a_grade))
     for text in blocks(page, "toml"):
         assert not api.preview(write("example.toml", text)).attention
 
@@ -134,7 +136,7 @@ def test_installed_outside_the_checkout_it_runs_the_demo(source):
     )
     shutil.rmtree(project)
     environment = os.environ | {"PYTHONPATH": "site"}
-    where = [sys.executable, "-c", "from grader.core.messages import TEMPLATES; print(TEMPLATES)"]
+    where = [sys.executable, "-c", "from grader.core.languages import TEMPLATES; print(TEMPLATES)"]
     assert "site/grader/exercise_templates" in subprocess.check_output(where, env=environment, text=True)
     subprocess.run(["site/bin/grader", "demo"], env=environment, check=True)
     assert Path("output/demo/instructor/keys.pdf").exists() and Path("output/demo/results/report.html").exists()

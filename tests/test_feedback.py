@@ -10,6 +10,7 @@ import pytest
 
 from grader import api
 from grader.core.languages import LANGUAGES, catalogue
+from grader.core.messages import Voice
 from grader.exercises.kinds.concepts import Topic
 from grader.marking import rules, ties
 from grader.render.html.feedback import first_fault
@@ -73,9 +74,9 @@ def test_a_concepts_right_option_is_not_known_by_its_length(language):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_activity_asks_for_every_box_and_calls_nothing_converged(language):
     course = Course('[[exercise]]\nkind = "kmeans"\nshown = 1\nmax_iterations = 2', "id\n1", f'language = "{language}"')
-    page, words = plain((course.home("1") / "answers.html").read_text()), catalogue("kmeans")
-    assert all(words[key][language] in page for key in ("task_solution", "solution", "last_sse"))
-    assert words["final_sse"][language] not in page
+    page, words = plain((course.home("1") / "answers.html").read_text()), Voice(language).say
+    assert all(words(f"kmeans.{key}") in page for key in ("task_solution", "solution", "last_sse"))
+    assert words("kmeans.final_sse") not in page
     assert not re.search("converged |converges|convergido|converge ", page)
 
 

@@ -126,7 +126,7 @@ def test_a_reprint_keeps_the_issued_words_and_stores_those_that_it_adds():
     write(course.root / "instructor/manifest.json", data)
     course.generate("--reprint")
     page = (course.home("1") / "answers.html").read_text()
-    assert "Has it converged?" in page and added["en"] in page
+    assert "Has it converged?" in page and Voice().say("kmeans.task_solution") in page
     assert course.manifest["assignment"]["issued_wording"] == texts | {"kmeans.task_solution": added}
 
 
@@ -164,7 +164,7 @@ def test_format_1_keeps_a_file_that_came_back_and_a_group_whose_member_moved():
 
 def test_an_upgrade_cannot_reword_what_was_asked(monkeypatch):
     course = Course('[[exercise]]\nkind = "concepts"\ntopics = ["stop"]\nquestions = 1\npictures = 0', "id\n1")
-    asked = {key: catalogue("concepts")[key]["es"] for key in ("stop", "stop_0", "stop_3", "stop_why", "task")}
+    asked = {key: Voice("es").say(f"concepts.{key}") for key in ("stop", "stop_0", "stop_3", "stop_why", "task")}
     for key in asked:
         monkeypatch.setitem(catalogue("concepts"), key, {"en": "Reworded", "es": "Reworded"})
     course.edit("seed = 7", 'seed = 7\nlanguage = "es"')

@@ -125,7 +125,7 @@ def test_the_kmeans_simulator(page, site):
     assert json.loads(Path(saved.value.path()).read_bytes()) == UNIT_KMEANS
     for button, said in (
         ("#next", "joins"),
-        ("#next", "J = 89.2"),
+        ("#next", "SSE = 89.2"),
         ("#back", "joins"),
         ("#play", "stops after iteration 2"),
     ):

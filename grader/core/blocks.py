@@ -41,6 +41,16 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Scratch:
+    """A blank table to work in, on paper. An empty heading is for the student to write."""
+
+    name: object
+    columns: Sequence[object]
+    rows: Sequence[object]
+    is_triangle: bool = False
+
+
+@dataclass(frozen=True)
 class Plot:
     """Points on a line or in the plane. Each of `groups` has its own marker, and a name in the legend if given."""
 

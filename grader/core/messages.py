@@ -127,6 +127,11 @@ class Voice:
         """For a student's own values, which 733/100 = 7.33 would not reflect."""
         return replace(self, decimals=self.decimals + 2, closed_forms=False)
 
+    def fixed(self, value: Decimal, decimals: int) -> str:
+        """With its trailing zeros, for a column."""
+        near = rounded(value, decimals)
+        return number_signs(f"{near if near else abs(near):f}", self.numbers)
+
     def at(self, decimals: int) -> "Voice":
         return replace(self, decimals=decimals)
 

@@ -5,12 +5,13 @@ from decimal import Decimal
 
 from grader.algorithms.geometry import Metric, Points, distance, mean, squared
 from grader.algorithms.kmeans import Iteration
-from grader.core.blocks import Beside, Table
+from grader.core.blocks import Beside, Scratch, Table
 from grader.core.messages import Exact, Joined, abridged, in_order, say
 from grader.core.numbers import Group, Point, least, total
-from grader.exercises.givens import plot, shortened
+from grader.exercises.givens import DETAILED, plot, shortened
 
 _TERMS_SHOWN = 8
+_MOST_CENTROIDS, _MOST_TABLES = 6, 8
 
 
 def centroid_name(index: int) -> str:
@@ -41,6 +42,13 @@ def distances_beside_plot(
     heads = [say("centres.distance_to", centroid=centroid_name(n)) for n in range(len(centroids))]
     table = Table([say("givens.point"), *heads, say("answers.cluster")], shown, widths=(3.8,), marked=marked)
     return Beside([table], plot(points, groups=clusters, centroids=centroids))
+
+
+def blank_distances(points: Points, k: int, names: Sequence[object]) -> list[Scratch]:
+    """A table for each name, with the distances from each centroid to the points, and where each point goes."""
+    rows = [*(say("centres.distance_to", centroid=centroid_name(n)) for n in range(k)), say("answers.cluster")]
+    is_by_hand = len(points) <= DETAILED and k <= _MOST_CENTROIDS
+    return [Scratch(name, list(points), rows) for name in names[:_MOST_TABLES]] if is_by_hand else []
 
 
 def _abridged(terms: Sequence[object]) -> Joined:

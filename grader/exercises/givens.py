@@ -12,7 +12,7 @@ from grader.algorithms.geometry import Matrix, Metric, Points, distance_matrix
 from grader.answers.labels import Labels
 from grader.answers.numeric import Coordinates, axis_names
 from grader.core import limits
-from grader.core.blocks import Beside, Block, Line, Plot, Table, Text
+from grader.core.blocks import Beside, Block, Line, Plot, Scratch, Table, Text
 from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import Message, say
 from grader.core.models import Num, invalid
@@ -21,6 +21,7 @@ from grader.exercises.problem import Problem
 
 T = TypeVar("T")
 DETAILED = 20  # beyond this many objects, the working is shortened
+LARGEST_BLANK_MATRIX = 12
 _ACROSS = 12
 
 
@@ -253,6 +254,12 @@ class DistanceProblem(Problem):
     def matrix_table(self) -> Table:
         cells = [[self.shown(gap) for gap in row.values()] for row in self.matrix.values()]
         return triangle(self.names.names, cells, widths=(2.2, 3.2))
+
+    def scratch(self) -> Sequence[Scratch]:
+        """Points leave their matrix to be worked out."""
+        labels = self.names.names
+        has_work = self.points and 1 < len(labels) <= LARGEST_BLANK_MATRIX
+        return [Scratch("d", labels[:-1], labels[1:], is_triangle=True)] if has_work else []
 
     def metric_rules(self) -> list[Message]:
         return [metric_rule(self.metric)] if self.points else []

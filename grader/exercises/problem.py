@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from random import Random
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from grader.answers.base import entry, is_blank
 from grader.core import limits
-from grader.core.blocks import Block
+from grader.core.blocks import Block, Scratch
 from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import Message, say
 from grader.core.models import Model, not_allowed
@@ -32,8 +32,6 @@ Ask = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_keys)]
 
 
 class Problem(Model):
-    by_hand: ClassVar[bool] = True  # whether the sheet needs room to work
-
     kind: str
     decimals: int | None = Field(default=None, ge=0, le=limits.DECIMALS)
     ask: Ask | None = None
@@ -50,6 +48,11 @@ class Problem(Model):
 
     @abstractmethod
     def statement(self) -> Sequence[Block]: ...
+
+    def opening(self) -> Sequence[Block]:
+        """The statement without the questions that go beside their boxes."""
+        own = [block for part in self.asked.values() for block in part.question]
+        return [block for block in self.statement() if block not in own]
 
     def conventions(self) -> Sequence[Message]:
         """What courses disagree on, and this problem relies on."""
@@ -68,6 +71,14 @@ class Problem(Model):
     def axes(self) -> Sequence[Block]:
         """Empty axes to draw on, for paper only."""
         return ()
+
+    def scratch(self) -> Sequence[Scratch]:
+        """Blank tables to work in, for paper only. They must not tell how long the solution is."""
+        return ()
+
+    def room(self) -> int:
+        """The rows of squared paper that the rest of the work needs."""
+        return 8
 
     def files(self) -> Mapping[str, str]:
         """Data files that go with the sheet, by extension."""

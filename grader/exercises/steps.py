@@ -30,6 +30,7 @@ class Part:
     title: Message
     shape: Shape
     weight: int = 1
+    question: Sequence[Block] = ()  # of its own, from the statement, to be printed beside its boxes
 
 
 @dataclass(frozen=True)

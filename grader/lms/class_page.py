@@ -56,7 +56,14 @@ def class_page(request: Request) -> Product:
         "passes": dict(sorted(passes.items())),
         "pages": [_sealed(keys[sheet.sheet], page) for sheet, page in zip(distinct, pages)],
     }
-    html = render("class.html", Writer(plan.voice), plan=plan, data=data, asked=_asked(request))
+    html = render(
+        "class.html",
+        Writer(plan.voice),
+        plan=plan,
+        data=data,
+        asked=_asked(request),
+        anonymous=request.manifest.anonymous,
+    )
     return Product("class-page.html", html.encode(), say("platforms.steps_class_page"), public=True)
 
 

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property, partial
+from itertools import product
 from random import Random
 from statistics import fmean
+from string import ascii_uppercase
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
@@ -21,10 +23,12 @@ from grader.core.models import invalid
 from grader.core.numbers import EXACT, Arithmetic, Group, Point, total
 from grader.exercises import centre_steps, centres, miscopies
 from grader.exercises.centre_steps import Rules
-from grader.exercises.drawing import even_groups, grid_points, lettered, shuffled, span_for
+from grader.exercises.drawing import even_groups, grid_points, shuffled, span_for
 from grader.exercises.givens import GivenClusters, PointsProblem, check_partition, clusters_table, points_blocks
 from grader.exercises.problem import Kind, Settings
 from grader.exercises.steps import Misconception, Part, Step, Work
+
+_PATCHES = {1: (12, 24), 2: (6, 12)}  # by dimensions: a patch's side, and the distance from one's start to the next's
 
 
 class Centroid(PointsProblem):
@@ -61,6 +65,9 @@ class Centroid(PointsProblem):
     def statement(self) -> Sequence[Block]:
         tasks = [Text(say("centroid.task")), *([Text(say("centroid.task_median"))] if self.median else [])]
         return [*tasks, points_blocks(self.points, [clusters_table(self.groups)], groups=self.groups)]
+
+    def room(self) -> int:
+        return min(len(self.points) + 2, 18) * (2 if self.median else 1)
 
     def conventions(self) -> Sequence[Message]:
         return [say("centres.rule_sse"), *([say("centroid.rule_median")] if self.median else [])]
@@ -194,14 +201,24 @@ class CentroidSettings(Settings):
 
     def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
         while True:
-            # Cutting along one axis keeps each cluster together.
-            axis, sign = rng.randrange(self.dimensions), rng.choice([1, -1])
-            found = grid_points(self.points, self.dimensions, span_for(self.points, self.dimensions), rng)
-            points = lettered(found)
-            clusters = even_groups(sorted(points, key=lambda label: sign * points[label][axis]), self.k)
+            clusters = shuffled(even_groups(shuffled(ascii_uppercase[: self.points], rng), self.k), rng)
+            points = dict(sorted(_in_patches(clusters, self.dimensions, rng)))
             members = [[points[label] for label in cluster] for cluster in clusters]
             if _mid_ranges_differ(members) and not _is_one_of_the_data(members):
-                yield {"points": points, "clusters": shuffled(clusters, rng), "median": self.median}
+                yield {"points": points, "clusters": clusters, "median": self.median}
+
+
+def _in_patches(clusters: list[list[str]], dimensions: int, rng: Random) -> Iterator[tuple[str, list[int]]]:
+    """Each cluster has a patch of the grid to itself, with a clear gap around it."""
+    count = sum(map(len, clusters))
+    if len(clusters) == 1:
+        yield from zip(clusters[0], grid_points(count, dimensions, span_for(count, dimensions), rng))
+        return
+    side, pitch = _PATCHES[dimensions]
+    corners = [(n,) for n in range(len(clusters))] if dimensions == 1 else list(product((0, 1), repeat=2))
+    for cluster, corner in zip(clusters, shuffled(corners, rng)):
+        for label, point in zip(cluster, grid_points(len(cluster), dimensions, side, rng)):
+            yield label, [pitch * cell + value for cell, value in zip(corner, point)]
 
 
 def _mid_ranges_differ(clusters: list[list[list[int]]]) -> bool:

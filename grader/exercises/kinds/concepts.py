@@ -96,8 +96,6 @@ class Question(Model):
 
 
 class Concepts(Problem):
-    by_hand = False
-
     questions: Annotated[list[Question], Field(min_length=1, max_length=30)]
 
     def data(self) -> Iterable[Decimal]:
@@ -105,9 +103,16 @@ class Concepts(Problem):
 
     def make_parts(self) -> dict[str, Part]:
         return {
-            f"question_{n}": Part(say("concepts.question", n=n), Choice(LETTERS, tuple(map(each.option, each.order))))
+            f"question_{n}": Part(
+                say("concepts.question", n=n),
+                Choice(LETTERS, tuple(map(each.option, each.order))),
+                question=[each.block(n)],
+            )
             for n, each in enumerate(self.questions, 1)
         }
+
+    def room(self) -> int:
+        return 0
 
     def statement(self) -> Sequence[Block]:
         return [
@@ -120,9 +125,9 @@ class Concepts(Problem):
         return [*super().questions_asked(), *(question.working() for question in self.questions if question.topic)]
 
     def work(self, work: Work) -> None:
-        for n, (key, question) in enumerate(zip(self.parts, self.questions), 1):
+        for key, question in zip(self.parts, self.questions):
             right = LETTERS[question.order.index(question.right)]
-            work.take(work.step(key, right, question=[question.block(n)], working=question.working))
+            work.take(work.step(key, right, question=self.parts[key].question, working=question.working))
 
 
 class ConceptsSettings(Settings):

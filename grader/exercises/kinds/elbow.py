@@ -66,6 +66,9 @@ class Elbow(PointsProblem):
     def axes(self) -> Sequence[Block]:
         return [Curve("k", say("centres.sse"), len(self.states))]
 
+    def room(self) -> int:
+        return 16
+
     def conventions(self) -> Sequence[Message]:
         return [say("centres.rule_sse"), say("elbow.rule")]
 

@@ -13,7 +13,7 @@ from grader.algorithms import kmeans
 from grader.answers.choice import Choice
 from grader.answers.groups import Partition
 from grader.answers.numeric import Number
-from grader.core.blocks import Beside, Block, Line, Text
+from grader.core.blocks import Beside, Block, Line, Scratch, Text
 from grader.core.messages import Message, say
 from grader.core.numbers import Point, least
 from grader.exercises import centre_steps, centres, miscopies
@@ -53,6 +53,12 @@ class Restarts(PointsProblem):
             Line(say("restarts.start", n=n, centroids=centres.named_centroids(s))) for n, s in enumerate(self.starts, 1)
         ]
         return [Text(say("restarts.task")), points_blocks(self.points, starts)]
+
+    def scratch(self) -> Sequence[Scratch]:
+        return centres.blank_distances(self.points, len(self.starts[0]), [""] * 3 * len(self.starts))
+
+    def room(self) -> int:
+        return 4 if self.scratch() else 20
 
     def conventions(self) -> Sequence[Message]:
         return [metric_rule("euclidean"), say("centres.rule_run"), say("centres.rule_sse")]

@@ -15,12 +15,12 @@ from grader.answers.groups import Partition
 from grader.answers.numeric import axis_names
 from grader.answers.tables import PerLabel
 from grader.core import limits
-from grader.core.blocks import Beside, Block, Line, Table, Text
+from grader.core.blocks import Beside, Block, Line, Scratch, Table, Text
 from grader.core.errors import excerpt
 from grader.core.messages import Message, say
 from grader.core.models import invalid
 from grader.core.numbers import ZERO, Arithmetic, Point, total, unit
-from grader.exercises import centre_steps
+from grader.exercises import centre_steps, centres
 from grader.exercises.drawing import lettered, shuffled
 from grader.exercises.givens import Label, PointsProblem, metric_rule, plot, points_blocks, shortened
 from grader.exercises.problem import Kind, Settings
@@ -79,6 +79,9 @@ class Scaling(PointsProblem):
     def statement(self) -> Sequence[Block]:
         task = Text(say("scaling.task", k=len(self.start), method=say(f"scaling.{self.method}")))
         return [task, points_blocks(self.points, [Line(say("scaling.start", labels=self.start))])]
+
+    def scratch(self) -> Sequence[Scratch]:
+        return centres.blank_distances(self.points, len(self.start), [""] * 4)
 
     def conventions(self) -> Sequence[Message]:
         return [metric_rule("euclidean"), say("centres.rule_run"), say(f"scaling.rule_{self.method}")]

@@ -108,6 +108,9 @@ class Silhouette(DistanceProblem):
         lines = [Line(say("silhouette.clustering", n=n + 1, clusters=each)) for n, each in enumerate([first, *others])]
         return [Text(say("silhouette.task_compare")), *self.given_blocks(lines)]
 
+    def room(self) -> int:
+        return min(2 * len(self.matrix) + 2, 36)
+
     def conventions(self) -> Sequence[Message]:
         return [*self.metric_rules(), say("silhouette.rule")]
 

@@ -49,8 +49,6 @@ def below(draws: Iterator[int], bound: int) -> int:
 
 
 class Weka(PointsProblem):
-    by_hand = False
-
     k: int = Field(ge=2, le=10)
     weka_seed: int = Field(default=10, ge=0, le=2**31 - 1)
 
@@ -98,6 +96,9 @@ class Weka(PointsProblem):
             ),
             "sse": Part(say("weka.sse"), Number(self.precision, fractions=False), 1),
         }
+
+    def room(self) -> int:
+        return 0
 
     def statement(self) -> Sequence[Block]:
         steps = [Text(say(f"weka.step_{n}")) for n in (1, 2, 3)]

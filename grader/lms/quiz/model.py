@@ -108,10 +108,8 @@ def _spelt(
         return say("platforms.quiz_tie")
     voice = replace(_voice(plan, problem), numbers_as_in=numbers_as_in)
     steps = list(_steps(problem, voice))
-    own_questions = [block for step in steps for block in step.blocks]
-    statement = [block for block in problem.statement() if block not in own_questions]
     try:
-        item = spell(Variant(Section(number, exercise, problem), voice, statement, steps))
+        item = spell(Variant(Section(number, exercise, problem), voice, problem.opening(), steps))
     except Unreadable as error:
         return error.message
     return files.digest(str(problem.stored())), item

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from grader.answers.fields import SetQuestion
@@ -13,6 +13,7 @@ from grader.render.figures.drawing import Drawing
 from grader.render.figures.palette import GUIDE, INK, WHITE
 from grader.render.figures.png import to_png
 from grader.render.figures.svg import to_svg
+from grader.render.html.tables import Alignment
 from grader.render.html.writer import Writer
 
 _PIXELS_PER_POINT = 1.6
@@ -37,6 +38,7 @@ class Page(Writer):
         'min-width:{width:g}em"'
     )
     scroller_attributes = 'style="overflow-x:auto;margin:0 0 1em"'
+    alignments: Mapping[Alignment, str] = {"centre": "", "wide": "", "number": ' style="text-align:right"'}
 
     def __init__(self, variant: Variant, address: Callable[[str], str], inert: Callable[[str], str] = str) -> None:
         super().__init__(variant.voice)
@@ -80,7 +82,10 @@ class Page(Writer):
         return super()._block(block, narrow)
 
     def _beside(self, block: Beside, more: str = "") -> str:
-        return f"{self.blocks([*block.blocks, *filter(None, [block.figure])])}{more}"
+        """A question's picture comes before its options."""
+        first = block.blocks[0]
+        cut = 1 if isinstance(first, Line) and first.strong else len(block.blocks)
+        return f"{self.blocks([*block.blocks[:cut], *filter(None, [block.figure]), *block.blocks[cut:]])}{more}"
 
     def _text(self, value: object) -> str:
         return self._inert(self.show(value))

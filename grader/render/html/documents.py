@@ -11,15 +11,17 @@ from markupsafe import Markup
 
 from grader.answers.fields import Field
 from grader.core.blocks import Block, Table
-from grader.core.messages import Voice, say
-from grader.core.numbers import rounded
+from grader.core.messages import AsWritten, say
 from grader.course.assignment.plan import Exercise, Plan
 from grader.course.manifest import Sheet
 from grader.exercises.problem import Problem
 from grader.exercises.registry import parse_problem
 from grader.exercises.steps import Step, shares
 from grader.render.fonts import font_faces
-from grader.render.html.forms import form_parts, paper_form, web_form
+from grader.render.html.final_answers import FinalAnswers, fitted
+from grader.render.html.forms import FormPart, form_parts, lone_box, paper_form, web_form
+from grader.render.html.scratch import scratch_tables
+from grader.render.html.step_marks import round_marks
 from grader.render.html.templates import render
 from grader.render.html.writer import Writer
 
@@ -41,17 +43,12 @@ class Section:
 
     @cached_property
     def step_marks(self) -> dict[Any, Decimal]:
-        """Rounded so that they still add up to the exercise's marks."""
-        marks, running, shown = {}, Decimal(0), Decimal(0)
-        for path, share in shares(self.problem.asked, self.problem.key.steps).items():
-            running += share * self.exercise.marks
-            marks[path] = rounded(running, 2) - shown
-            shown += marks[path]
-        return marks
+        exact = shares(self.problem.asked, self.problem.key.steps)
+        return dict(zip(exact, round_marks(list(exact.values()), self.exercise.marks)))
 
     def answers(self) -> Table:
         steps = [step for step in self.problem.key.steps if step.path in self.step_marks]
-        rows = [[step.title, step.type.show(step.value), self.step_marks[step.path]] for step in steps]
+        rows = [[step.title, step.type.show(step.value), AsWritten(self.step_marks[step.path])] for step in steps]
         return Table([say(f"documents.{name}") for name in ("step", "answer", "marks")], rows, (14, 33, 4))
 
     def worked(self) -> list[WorkedStep]:
@@ -67,8 +64,8 @@ class Section:
             for name, text in self.files().items()
         }
 
-    def web_form(self, voice: Voice) -> Markup:
-        return Markup("").join(web_form(part, voice) for part in form_parts(self.exercise.id, self.problem, voice))
+    def web_form(self, out: Writer) -> Markup:
+        return Markup("").join(web_form(part, out) for part in form_parts(self.exercise.id, self.problem, out.voice))
 
 
 def sections_of(plan: Plan, problems: dict[str, Problem]) -> list[Section]:
@@ -95,7 +92,20 @@ class PaperWriter(Writer):
 
     def form(self, section: Section) -> Markup:
         parts = form_parts(section.exercise.id, section.problem, self.voice)
-        return Markup(" ").join(paper_form(part, self.voice, self.box) for part in parts)
+        return Markup(" ").join(map(self._part, parts))
+
+    def _part(self, part: FormPart) -> Markup:
+        if not part.question:
+            return paper_form(part, self.voice, self.box)
+        return Markup('<div class="keep">{}</div>').format(
+            self.own_question(part.question, lone_box(part, self.voice, self.box))
+        )
+
+    def final_answers(self, sections: Sequence[Section]) -> FinalAnswers:
+        return fitted([(section.answers(), self.voice.at(section.problem.printed_decimals)) for section in sections])
+
+    def scratch(self, problem: Problem) -> Markup:
+        return scratch_tables(problem.scratch(), self.voice)
 
 
 @dataclass(frozen=True)

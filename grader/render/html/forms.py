@@ -1,16 +1,18 @@
 """Answer forms, built from the answer types' fields: boxes for paper, and controls for the browser."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby
 
 from markupsafe import Markup, escape
 
 from grader.answers.fields import Field, Grid, Row
+from grader.core.blocks import Block
 from grader.core.messages import Voice
 from grader.exercises.problem import Problem
-from grader.render.html.writer import PAGE_WIDTH
+from grader.render.html.tables import PAGE_WIDTH
+from grader.render.html.writer import Writer
 
 _WIDTHS = {"number": 6.4, "choice": 8, "set": 17.5}  # in ems
 _AS_TYPED = 'autocomplete="off" autocapitalize="off" spellcheck="false"'
@@ -23,10 +25,14 @@ class FormPart:
     key: str
     title: str
     grid: Grid
+    question: Sequence[Block]
 
 
 def form_parts(name: str, problem: Problem, voice: Voice) -> list[FormPart]:
-    return [FormPart(key, voice(part.title), part.shape.grid((name, key))) for key, part in problem.asked.items()]
+    return [
+        FormPart(key, voice(part.title), part.shape.grid((name, key)), part.question)
+        for key, part in problem.asked.items()
+    ]
 
 
 def caption(part: FormPart, row: Row, column: int, voice: Voice) -> str:
@@ -56,6 +62,16 @@ def paper_form(part: FormPart, voice: Voice, box: Callable[[Field, str], str]) -
     return Markup(f'<div class="part{long}"><h3>{escape(part.title)}</h3>{"".join(tables)}</div>')
 
 
+def lone_box(part: FormPart, voice: Voice, box: Callable[[Field, str], str]) -> str:
+    """For a choice whose question stands above it."""
+    row = part.grid.rows[0]
+    options = " / ".join(voice(shown) for _, shown in row.fields[0].options)
+    cells = (
+        f"<th>{escape(part.title)}: {escape(options)}</th><td>{box(row.fields[0], caption(part, row, 0, voice))}</td>"
+    )
+    return f'<table class="boxes lone"><col style="width:70%"><tbody><tr>{cells}</tr></tbody></table>'
+
+
 def _boxes(
     part: FormPart, groups: list[list[Row]], widths: dict[int, float], voice: Voice, box: Callable[[Field, str], str]
 ) -> str:
@@ -81,9 +97,9 @@ def _boxes(
     return "".join(html) + "</table>"
 
 
-def web_form(part: FormPart, voice: Voice) -> Markup:
+def web_form(part: FormPart, out: Writer) -> Markup:
     """Controls that form.js reads. Each `data-step` names the steps whose marks belong under that group."""
-    grid, groups = part.grid, []
+    grid, voice, groups = part.grid, out.voice, []
     for number, (outer, rows) in enumerate(groupby(grid.rows, key=lambda row: row.captions[:1]), 1):
         html = "".join(_web_row(part, row, voice) for row in rows)
         legend = f"<legend>{escape(voice(grid.stubs[0]))} {escape(voice(outer[0]))}</legend>" if outer else ""
@@ -91,7 +107,8 @@ def web_form(part: FormPart, voice: Voice) -> Markup:
             f'<fieldset class="group" data-step="{part.key}.{number}">{legend}{html}</fieldset>' if outer else html
         )
     legend = f"<legend>{escape(part.title)}</legend>"
-    return Markup(f'<fieldset class="part" data-step="{part.key}">{legend}{"".join(groups)}</fieldset>')
+    controls = out.own_question(part.question, "".join(groups)) if part.question else "".join(groups)
+    return Markup(f'<fieldset class="part" data-step="{part.key}">{legend}{controls}</fieldset>')
 
 
 def _web_row(part: FormPart, row: Row, voice: Voice) -> str:

@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from grader.core.languages import TEMPLATES
-from grader.core.messages import Counted, say
+from grader.core.messages import AsWritten, Counted, say
 from grader.render.html.writer import Writer
 
 
@@ -23,7 +23,8 @@ def _stylesheet(css: str | None) -> Markup:
 
 
 def _in_marks(marks: Decimal) -> Counted:
-    return Counted(marks, say("documents.one_mark", marks=marks), say("documents.some_marks", marks=marks))
+    shown = AsWritten(marks)
+    return Counted(marks, say("documents.one_mark", marks=shown), say("documents.some_marks", marks=shown))
 
 
 @cache

@@ -1,6 +1,6 @@
 """Blocks as HTML. Subclasses decide what becomes of the values and figures that differ between students."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -15,10 +15,8 @@ from grader.render.figures.charts import draw_curve, draw_tree
 from grader.render.figures.drawing import Drawing
 from grader.render.figures.plots import draw_plot
 from grader.render.figures.svg import to_svg
+from grader.render.html.tables import EM, PAGE_WIDTH, Alignment, Column, columns_of, pieces_of
 
-# In ems of table text, which is 9.5 points on paper.
-PAGE_WIDTH, EM = 51, 9.5
-_CHARACTER, _PADDING = 0.5, 0.7
 _ROWS_ON_A_PAGE = 36
 _PHONE_WIDTH = 20
 
@@ -31,6 +29,7 @@ def _escaped(text: str) -> str:
 class Writer:
     table_attributes = 'class="grid{long}" style="width:{width:g}em"'
     scroller_attributes = 'class="scroll"'
+    alignments: Mapping[Alignment, str] = {"centre": "", "wide": ' class="wide"', "number": ' class="numeric"'}
     largest_table: int | None = None  # in cells; larger ones are left out
 
     def __init__(self, voice: Voice) -> None:
@@ -56,13 +55,20 @@ class Writer:
         self.voice = self.voice.at(problem.printed_decimals)
         return ""
 
-    def statement(self, problem: Problem) -> Markup:
-        """The conventions go in the space beside the figure, where there is one."""
-        blocks, conventions = list(problem.statement()), [*problem.conventions(), *problem.rounding_rule()]
+    def statement(self, problem: Problem, *, above_form: bool = False) -> Markup:
+        """The conventions go in the space beside the figure, where there is one. A form has its own questions."""
+        blocks = problem.opening() if above_form else problem.statement()
+        conventions = [*problem.conventions(), *problem.rounding_rule()]
         note = f'<p class="conventions">{escape(" ".join(map(self.voice, conventions)))}</p>' if conventions else ""
         if isinstance(last := blocks[-1], Beside):
             return Markup(f"{self.blocks(blocks[:-1])}{self._beside(last, note)}")
         return Markup(f"{self.blocks(blocks)}{note}")
+
+    def own_question(self, blocks: Sequence[Block], control: str) -> Markup:
+        """A part's own question, and then where to answer it."""
+        if isinstance(last := blocks[-1], Beside):
+            return Markup(f"{self.blocks(blocks[:-1])}{self._beside(last, control)}")
+        return Markup(f"{self.blocks(blocks)}{control}")
 
     def working(self, step: Step[Any], blocks: Sequence[Block]) -> Markup:
         """A step's working, ending in its result."""
@@ -114,49 +120,32 @@ class Writer:
 
     def _table(self, table: Table) -> tuple[str, float]:
         """The table, cut into several where it is wider than the page, and its width."""
-        voice = self.voice
         if not table.rows:
             return "", 0
         if self.largest_table and len(table.rows) * len(table.rows[0]) > self.largest_table:
-            return f'<p class="conventions">{voice.say("documents.table_left_out")}</p>', 0
-        head, rows = [voice(cell) for cell in table.head], [[voice(cell) for cell in row] for row in table.rows]
-        asked = [table.widths[min(n, len(table.widths) - 1)] for n in range(len(rows[0]))]
-        widths = [
-            width if width > Table.NARROW else max(width, min(round(_CHARACTER * max(map(len, column)) + _PADDING), 22))
-            for width, column in zip(asked, zip(*([head] if head else []), *rows))
-        ]
-        alike = len(table.widths) - 1  # the columns that share the last width stay alike
-        widths[alike:] = [max(widths[alike:], default=0)] * len(widths[alike:])
-        kinds = ['class="wide"' if width > Table.NARROW else "" for width in asked]
-        pieces, widest = [], 0.0
-        for columns in _column_runs(widths):
-            width = sum(widths[n] for n in columns)
-            html = [
-                f"<table {self.table_attributes.format(width=width, long=' long' * (len(rows) > _ROWS_ON_A_PAGE))}>"
-            ]
-            html += [f'<col style="width:{widths[n]:g}em">' for n in columns]
-            if head:
-                cells = (
-                    f'<th scope="col" {kinds[n]}>{self.value(head[n])}</th>' if head[n] else "<td></td>"
-                    for n in columns
-                )
-                html.append(f"<thead><tr>{''.join(cells)}</tr></thead>")
-            for y, row in enumerate(rows):
-                if any(row[n] for n in columns[1:]):
-                    cells = (f"<td {kinds[n]}>{self.value(row[n], (y, n) in table.marked)}</td>" for n in columns[1:])
-                    html.append(f'<tr><th scope="row" {kinds[0]}>{self.value(row[0])}</th>{"".join(cells)}</tr>')
-            focus = ' tabindex="0"' * (width > _PHONE_WIDTH)  # so that it can be scrolled by keyboard
-            pieces.append(f"<div {self.scroller_attributes}{focus}>{''.join(html)}</table></div>")
-            widest = max(widest, width)
-        return "".join(pieces), widest
+            return f'<p class="conventions">{self.voice.say("documents.table_left_out")}</p>', 0
+        columns = columns_of(table, self.voice)
+        pieces = [self._piece(table, {n: columns[n] for n in piece}) for piece in pieces_of(columns)]
+        return "".join(html for html, _ in pieces), max(width for _, width in pieces)
 
-
-def _column_runs(widths: Sequence[float]) -> Iterator[list[int]]:
-    """The columns of each piece of a table. Every piece repeats the first."""
-    run = [0]
-    for column in range(1, len(widths)):
-        if len(run) > 1 and sum(widths[n] for n in run) + widths[column] > PAGE_WIDTH:
-            yield run
-            run = [0]
-        run.append(column)
-    yield run
+    def _piece(self, table: Table, columns: dict[int, Column]) -> tuple[str, float]:
+        width, aligned = sum(column.width for column in columns.values()), self.alignments
+        attributes = self.table_attributes.format(width=width, long=" long" * (len(table.rows) > _ROWS_ON_A_PAGE))
+        html = [f"<table {attributes}>", *(f'<col style="width:{each.width:g}em">' for each in columns.values())]
+        if table.head:
+            heads = (
+                f'<th scope="col"{aligned[each.alignment]}>{self.value(each.head)}</th>' if each.head else "<td></td>"
+                for each in columns.values()
+            )
+            html.append(f"<thead><tr>{''.join(heads)}</tr></thead>")
+        (_, stubs), *others = columns.items()
+        for y, stub in enumerate(stubs.cells):
+            if any(column.cells[y] for _, column in others):
+                html.append(f'<tr><th scope="row"{aligned[stubs.alignment]}>{self.value(stub)}</th>')
+                html += [
+                    f"<td{aligned[column.alignment]}>{self.value(column.cells[y], (y, x) in table.marked)}</td>"
+                    for x, column in others
+                ]
+                html.append("</tr>")
+        focus = ' tabindex="0"' * (width > _PHONE_WIDTH)  # so that it can be scrolled by keyboard
+        return f"<div {self.scroller_attributes}{focus}>{''.join(html)}</table></div>", width

@@ -8,7 +8,7 @@ from grader.answers.groups import LabelSet, Partition
 from grader.answers.numeric import Number
 from grader.answers.tables import PerLabel
 from grader.core import limits
-from grader.core.blocks import Block, Line, Text
+from grader.core.blocks import Block, Line, Scratch, Text
 from grader.core.messages import Message, as_given, say
 from grader.core.numbers import places
 from grader.exercises.givens import DETAILED, spare_rows
@@ -36,6 +36,10 @@ class Dbscan(DbscanGivens):
     @property
     def printed_decimals(self) -> int:
         return max(super().printed_decimals, min(places(self.eps), limits.DECIMALS))
+
+    def scratch(self) -> Sequence[Scratch]:
+        """Neighbours are counted on the plot, so no matrix is needed."""
+        return ()
 
     def conventions(self) -> Sequence[Message]:
         counting = "dbscan.rule_self" if self.counts_self else "dbscan.rule_others"

@@ -9,10 +9,10 @@ from grader.answers.groups import LabelSet
 from grader.answers.numeric import Number
 from grader.answers.rows import Record, Rows, filled
 from grader.answers.tables import PerLabel
-from grader.core.blocks import Block, Line, Text
+from grader.core.blocks import Block, Line, Scratch, Text
 from grader.core.messages import Message, say
 from grader.core.numbers import Group
-from grader.exercises.givens import DETAILED
+from grader.exercises.givens import DETAILED, LARGEST_BLANK_MATRIX
 from grader.exercises.hierarchy import ROWS_WEIGHT
 from grader.exercises.kinds.dendrogram.givens import GEOMETRIC, DendrogramGivens
 from grader.exercises.kinds.dendrogram.walk import Walk
@@ -51,6 +51,23 @@ class Dendrogram(DendrogramGivens):
     def axes(self) -> Sequence[Block]:
         reach = (Decimal(len(self.names.names)) / 2).sqrt() if self.linkage == "ward" else Decimal(1)
         return [] if self.read_tree else [self.tree([], reach=reach)]
+
+    def scratch(self) -> Sequence[Scratch]:
+        """The matrix after each merge but the last."""
+        size = len(self.names.names)
+        if self.read_tree or size > LARGEST_BLANK_MATRIX:
+            return []
+        sides = {n: [""] * (size - n - 1) for n in range(1, size - 1)}
+        after = (Scratch(say("dendrogram.after_merge", n=n), side, side, is_triangle=True) for n, side in sides.items())
+        return [*super().scratch(), *after]
+
+    def room(self) -> int:
+        if self.read_tree:
+            return 0
+        if not self.scratch():
+            return 20
+        needs_sums = self.points or self.linkage not in ("single", "complete")
+        return 5 if needs_sums else 0
 
     def conventions(self) -> Sequence[Message]:
         if self.read_tree:

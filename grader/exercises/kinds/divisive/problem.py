@@ -54,6 +54,9 @@ class Divisive(Hierarchy):
     def axes(self) -> Sequence[Block]:
         return [self.tree([])]
 
+    def room(self) -> int:
+        return min(3 * len(self.matrix), 36)
+
     def conventions(self) -> Sequence[Message]:
         return [*self.metric_rules(), say("divisive.rule"), *self.cut_rules()]
 

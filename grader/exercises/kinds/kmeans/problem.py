@@ -10,7 +10,7 @@ from grader.answers.groups import Partition
 from grader.answers.numeric import Number
 from grader.answers.rows import Record, Rows
 from grader.answers.tables import PerCluster
-from grader.core.blocks import Block, Line, Table, Text
+from grader.core.blocks import Block, Line, Scratch, Table, Text
 from grader.core.messages import Message, say
 from grader.exercises import centres, miscopies
 from grader.exercises.centre_steps import SSE_MISTAKES, centre_mistakes, mistake
@@ -28,6 +28,12 @@ _LONGER_WHEN_MISTAKEN = 6  # iterations
 
 
 class KMeans(KMeansGivens):
+    @property
+    def _rows(self) -> range:
+        """The iterations that the form has room for."""
+        last = min(self.rows or spare_rows(len(self.trace)), self.rules.max_iterations)
+        return range(self.shown + 1, max(last, self.shown + 1) + 1)
+
     def make_parts(self) -> dict[str, Part]:
         k, number = len(self.start), Number(self.precision)
         clusters, centroids = Partition(self.names, k, numbered=True), PerCluster(self.point_type, k)
@@ -37,8 +43,7 @@ class KMeans(KMeansGivens):
         }
         if self.track_sse:
             columns["sse"] = (say("centres.sse"), number)
-        rows = min(self.rows or spare_rows(len(self.trace)), self.rules.max_iterations) - self.shown
-        iterations = Rows(Record(columns), max(rows, 1), say("centres.iteration"), first=self.shown + 1)
+        iterations = Rows(Record(columns), len(self._rows), say("centres.iteration"), first=self.shown + 1)
         parts = {"start": Part(say("kmeans.start"), centroids, 2)} if self.partition and not self.shown else {}
         parts["iterations"] = Part(say("kmeans.iterations"), iterations, 8)
         if self.max_iterations:
@@ -63,6 +68,13 @@ class KMeans(KMeansGivens):
         if self.shown:
             blocks += [Text(say("kmeans.shown", next=self.shown + 1)), centres.run_table(self.trace[: self.shown])]
         return blocks
+
+    def scratch(self) -> Sequence[Scratch]:
+        names = [say("centres.short_iteration", n=n) for n in self._rows]
+        return centres.blank_distances(self.points, len(self.start), names)
+
+    def room(self) -> int:
+        return 4 if self.scratch() else 20
 
     def conventions(self) -> Sequence[Message]:
         stop = "kmeans.rule_converged" if self.max_iterations else "kmeans.rule_stop"

@@ -1,0 +1,30 @@
+"""Blank tables to work in, on paper."""
+
+from collections.abc import Iterator, Sequence
+
+from markupsafe import Markup, escape
+
+from grader.core.blocks import Scratch
+from grader.core.messages import Voice
+
+_ACROSS = 12
+_CELL, _STUB = 2.65, 3.7  # in ems
+
+
+def scratch_tables(tables: Sequence[Scratch], voice: Voice) -> Markup:
+    return Markup(" ".join(piece for table in tables for piece in _pieces(table, voice)))
+
+
+def _pieces(table: Scratch, voice: Voice) -> Iterator[str]:
+    """Of equal width, where one would be too wide for the page."""
+    count = len(table.columns)
+    across = -(-count // -(-count // _ACROSS))
+    for left in range(0, count, across):
+        columns = range(left, min(left + across, count))
+        heads = "".join(f"<th>{escape(voice(table.columns[x]))}</th>" for x in columns)
+        rows = [f'<tr><th class="corner">{escape(voice(table.name))}</th>{heads}</tr>']
+        for y, stub in enumerate(table.rows):
+            cells = "<td></td>" * sum(x <= y or not table.is_triangle for x in columns)
+            rows.append(f"<tr><th>{escape(voice(stub))}</th>{cells}</tr>")
+        size = f'style="width:{_STUB + _CELL * len(columns):g}em"><col style="width:{_STUB}em"'
+        yield f'<div class="scratch"><table {size}>{"".join(rows)}</table></div>'
