@@ -39,8 +39,9 @@ class Participant:
 
 
 class Assignment:
-    def __init__(self, language="en", *, in_groups=False, blind=False, first_number=1):
+    def __init__(self, language="en", *, in_groups=False, blind=False, first_number=1, teacher_ahead=timedelta()):
         self.language, self.in_groups, self.blind = language, in_groups, blind
+        self.teacher_ahead, self.submitted = teacher_ahead, {}
         self.now, self.uploads = datetime(2027, 1, 4, 13, 5), []
         rows = list(csv.reader(LIST.splitlines()))[1:]
         self.people = {
@@ -62,6 +63,7 @@ class Assignment:
         name = person.group.replace("_", " ") if self.in_groups else "Participant" if self.blind else person.name
         number = GROUP_IDS[person.group] if self.in_groups else person.number
         self.uploads.append((f"{name}_{number}_assignsubmission_file/answers.json", answers, self.now))
+        self.submitted[email] = self.now
 
     def submissions(self):
         return download("submissions.zip", *self.uploads)
@@ -73,7 +75,8 @@ class Assignment:
             identity = [f"{PREFIX[self.language]}{person.number}", person.name, email, "Status -  - ", person.group]
             marks = [self._number(person.grade), self._number(100), changeable]
             plain_comment = person.comment.replace("<b>", "").replace("</b>", "")
-            table.append([*identity, *marks, "-", "", self._time(person.modified), plain_comment])
+            submitted = self._time(self.submitted.get(email))
+            table.append([*identity, *marks, submitted, "", self._time(person.modified), plain_comment])
         absent = ({1, 2} if self.blind else set()) | (set() if self.in_groups else {4})
         text = io.StringIO()
         csv.writer(text).writerows([cell for n, cell in enumerate(row) if n not in absent] for row in table)
@@ -84,7 +87,7 @@ class Assignment:
 
     def _time(self, time):
         forms = {"en": "Monday, 4 January 2027, %I:%M %p", "es": "lunes, 4 de enero de 2027, %H:%M"}
-        return time.strftime(forms[self.language]) if time else "-"
+        return (time + self.teacher_ahead).strftime(forms[self.language]) if time else "-"
 
     def upload_worksheet(self, path, *, allow_updating=False):
         headings = HEADINGS[self.language].split("|")

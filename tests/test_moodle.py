@@ -2,6 +2,8 @@
 
 import json
 import re
+import zipfile
+from datetime import timedelta
 
 import pytest
 
@@ -306,3 +308,60 @@ def test_anonymous_versions_go_back_to_whoever_uploaded_them():
     course.grade(moodle.submissions())
     send_grades(course, moodle)
     assert moodle.grades == [None, None, None, 60]
+
+
+@pytest.mark.parametrize("hours", [-7, 5.5])
+def test_a_teacher_in_another_time_zone_neither_loses_grades_nor_undoes_a_later_one(hours):
+    moodle = Assignment(teacher_ahead=timedelta(hours=hours))
+    course = marked(moodle)
+    moodle.upload_files(export(course, "moodle-handout", moodle.worksheet()))
+    worksheet = moodle.worksheet()
+    moodle.edit(CY, grade=90)
+    send_grades(course, moodle, worksheet)
+    assert moodle.grades == [40, None, 90, None]
+
+
+def test_a_reopened_attempt_gets_no_grade():
+    moodle = Assignment()
+    course = marked(moodle)
+    worksheet = write("w.csv", moodle.worksheet().read_text().replace(f"{ANA},Status", f"{ANA},Reopened"))
+    assert "has been reopened" in run(course, "moodle-grades", worksheet, status=1)
+    assert ANA not in (course.root / "exports/moodle-grades.csv").read_text()
+
+
+def test_another_assignments_worksheet_and_dates_saved_by_a_spreadsheet_are_named():
+    moodle = Assignment()
+    course = marked(moodle)
+    assert "another assignment's" in run(course, "moodle-grades", Assignment(first_number=50).worksheet(), status=1)
+    moodle.edit(BO, grade=5)
+    saved = re.sub('"Monday[^"]*"', "04/01/2027 14:05", moodle.worksheet().read_text())
+    assert "dates cannot be read" in run(course, "moodle-grades", write("w.csv", saved), status=1)
+
+
+def test_a_grade_that_was_exported_and_is_now_gone_is_named():
+    moodle = Assignment()
+    course = marked(moodle)
+    send_grades(course, moodle)
+    assert "marked again" not in run(course, "moodle-grades", moodle.worksheet())
+    course.override(f"{ANA},total,exempt,")
+    assert "no grade now, but 40" in run(course, "moodle-grades", moodle.worksheet(), status=1)
+
+
+def test_feedback_shows_an_anonymous_marker_no_name():
+    moodle = Assignment(blind=True)
+    moodle.upload_files(export(marked(moodle), "moodle-feedback", moodle.worksheet()))
+    page = moodle.people[ANA].files["feedback.html"].decode()
+    assert "4 / 10" in page and "Sample" not in page and ANA not in page
+
+
+@pytest.mark.parametrize(("group", "in_archive"), [("R&D", "Ramp;D"), (".NET", ".NET")])
+def test_a_group_whose_name_moodle_alters_or_looks_hidden(group, in_archive):
+    moodle = Assignment(in_groups=True)
+    course = Course(roster=LIST.replace("Equipo Ñ", group), options="groups = true")
+    moodle.people[ANA].group = moodle.people[BO].group = group
+    moodle.people[DI].group = "Default group"
+    moodle.uploads.append((f"{in_archive}_9_assignsubmission_file/a.json", worth(course, ANA, 4), moodle.now))
+    course.grade(moodle.submissions())
+    assert "they are in no group" in run(course, "moodle-feedback", moodle.worksheet(), status=1)
+    with zipfile.ZipFile(course.root / "exports/moodle-feedback.zip") as file:
+        assert [name.split("_")[1] for name in file.namelist()] == ["9"]
