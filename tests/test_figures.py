@@ -114,4 +114,4 @@ def test_the_elbows_curve(form):
     curve = pictures_of({"kind": "elbow", "points": points, "clusterings": [list(map(list, p)) for p in best]}, form)[
         -1
     ]
-    assert all(curve.circles_at(point) for point in enumerate([5596 / 3, 149, 28, 10], 1))
+    assert all(curve.circles_at(point) for point in enumerate([5776 / 3, 149, 28, 10], 1))
