@@ -42,7 +42,7 @@ def test_the_commands_run(page):
         if "submissions.zip" in arguments:
             key = Path(f"output/hw3/instructor/keys/{platforms.CY}.json").read_bytes()
             archive("submissions.zip", {platforms.moodle_entry("Sample OCy", 53): key})
-        replaces_a_grade = "moodle-grades" in arguments and "submissions.zip" in page.read_text()
+        replaces_a_grade = page.name == "platforms.md" and any(each.endswith("-grades") for each in arguments)
         only_help = ["--help"] * (arguments[0] == "serve")  # test_web.py runs the server
         grader(*arguments, *only_help, status=int(replaces_a_grade))
     for text in blocks(page, "toml"):

@@ -166,7 +166,7 @@ def test_the_promises_are_those_of_the_rules(monkeypatch, language, options, on_
     course = course_on(CENTROID, f'language = "{language}"\n{options}', pdf=True)
     assert figures(course.home("1") / "worksheet.html", "hand-in") == on_the_sheet
     assert figures(course.home("1") / "answers.html", "note") == on_the_sheet
-    assert figures(course.root / "instructor/keys/1.html", "conventions") == in_the_key
+    assert figures(course.root / "instructor/keys/1.html", "guide") == in_the_key
 
 
 def test_ties_that_were_not_all_tried_hold_the_script_for_a_person(monkeypatch):

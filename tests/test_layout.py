@@ -15,8 +15,8 @@ from grader import api
 from grader.api.starting import starter_text
 from grader.course.folder import Folder
 from grader.exercises.registry import kind_names
+from grader.marking.weights import step_marks
 from grader.render.html.documents import SheetDocuments
-from grader.render.html.step_marks import round_marks
 from grader.render.pdf.stamping import make_pdf
 from tests.helpers import FOUR, UNIT_MATRIX, Course, drawn, pdf_text, write
 from tests.pictures import words_of
@@ -97,6 +97,12 @@ def test_a_matrix_keeps_its_zeros_and_its_decimal_marks_in_line():
     assert np.ptp(commas) < 0.1
 
 
+def test_the_answers_of_every_kind_with_many_questions_take_one_page():
+    many = "".join(map(exercise, kind_names())) + exercise("concepts", "questions = 17\npictures = 4")
+    course = Course(many + exercise("dendrogram", "points = 12"), ONE, 'language = "es"\npaper = "letter"', pdf=True)
+    assert len(PdfReader(course.root / "instructor/answers.pdf").pages) == 1
+
+
 @pytest.mark.parametrize("paper", ["a4", "letter"])
 def test_the_answers_of_the_whole_unit_take_a_page_for_each_student(paper):
     write("unit.toml", starter_text("unit", "es", 5).replace('paper = "a4"', f'paper = "{paper}"'))
@@ -105,17 +111,52 @@ def test_the_answers_of_the_whole_unit_take_a_page_for_each_student(paper):
     assert [("Weka" in page, "Aplica" in page) for page in pages] == [(True, False)] * 2
 
 
-def test_step_marks_add_up_and_are_round():
-    rng = Random(3)
+def test_step_marks_add_up_stay_near_their_shares_and_keep_equal_steps_equal():
+    rng, round_ones = Random(3), 0
     for _ in range(300):
-        weights = [rng.randint(1, 9) for _ in range(rng.randint(1, 12))]
-        marks = Decimal(rng.choice(["0.5", "1", "2", "2.5", "3", "10", "100", "1.33"]))
+        weights = [rng.randint(1, 9) for _ in range(rng.randint(1, 8))]
+        marks = Decimal(rng.choice(["1", "2", "2.5", "3", "10", "100"]))
         shares = [Decimal(weight) / sum(weights) for weight in weights]
-        found = round_marks(shares, marks)
-        assert sum(found) == marks and min(found) > 0
-        assert all(abs(got - share * marks) <= Decimal("0.25") for got, share in zip(found, shares))
-        if marks >= 10:
-            assert all(each % Decimal("0.05") == 0 for each in found)
+        found = list(step_marks(dict(enumerate(shares)), marks).values())
+        assert sum(found) == pytest.approx(marks) and min(found) > 0
+        assert sum(abs(got / marks - share) for got, share in zip(found, shares)) <= Decimal("0.100001")
+        assert len(set(zip(weights, found))) == len(set(weights))
+        round_ones += all(each % Decimal("0.05") == 0 for each in found)
+    assert round_ones > 200
+
+
+def test_the_key_the_feedback_and_the_results_give_a_step_the_same_round_marks():
+    course = Course(FOUR, ONE, pdf=True)
+    submission = course.key("1")
+    submission["answers"]["q2"]["centroids"][0][0] = 77
+    course.grade(write("a.json", submission))
+    exercises = course.results["1"]["exercises"].values()
+    worth = [step["max_marks"] for each in exercises for step in each["steps"]]
+    assert all(round(20 * each, 6).is_integer() for each in worth)
+    in_key = re.findall(r"(?m)^ *(?:[A-Z].*) {2,}(\d(?:\.\d+)?)$", pdf_text(course.root / "instructor/answers.pdf"))
+    assert list(map(float, in_key)) == worth
+    shown = re.findall(r'class="figures">([\d.]+) / ([\d.]+)<', (course.root / "results/feedback/1.html").read_text())
+    assert [float(most) for _, most in shown] == worth
+    assert sum(float(earned) for earned, _ in shown) == pytest.approx(course.totals["1"])
+
+
+def test_long_labels_get_a_row_each_and_no_word_is_broken():
+    labels = [f"Santa Cruz de Tenerife (provincia{n})" for n in range(4)]
+    points = dict(zip(labels, [[1, 0.5], [2, 0.25], [10, 3], [11, 4]]))
+    write("p.json", {"kind": "kmeans", "points": points, "centroids": [[1, 1], [2, 2]]})
+    course = Course(exercise("kmeans", 'problem = "p.json"'), ONE, pdf=True)
+    words = [word[0] for word in words_of(course.home("1") / "worksheet.pdf")]
+    assert (
+        words.count("Santa") - 4
+        == words.count("Tenerife")
+        == sum(word.startswith("(provincia") and word.endswith(")") for word in words)
+    )
+    assert re.search(r"\(provincia2\) +10 +3\.00", pdf_text(course.home("1") / "worksheet.pdf"))
+    assert re.search("to c1 +to c2 +Cluster", pdf_text(course.root / "instructor/keys.pdf"))
+
+
+def test_a_tiny_sum_is_not_printed_as_zero():
+    assert "0.000000005" in str(api.solve({"kind": "centroid", "points": {"A": [0.0001], "B": [0.0002]}}))
 
 
 def test_a_key_prints_its_marks_whole_whatever_the_exercises_decimals():
@@ -127,7 +168,7 @@ def test_a_key_prints_its_marks_whole_whatever_the_exercises_decimals():
 def test_room_follows_the_work():
     course = Course(exercise("kmeans") + exercise("dendrogram"), ONE, pdf=True)
     text = pdf_text(course.home("1") / "worksheet.pdf")
-    assert re.search(r"Iter\. 1 +A +B +C", text) and re.findall(r"Merge (\d)", text) == list("1234")
+    assert re.search(r"Iter\. 1 +A +B +C", text) and re.findall(r"merge (\d)", text) == list("1234")
     short = exercise("centroid", "k = 1\ndimensions = 1\npoints = 3") + exercise(
         "concepts", "questions = 1\npictures = 0"
     )

@@ -365,3 +365,15 @@ def test_a_group_whose_name_moodle_alters_or_looks_hidden(group, in_archive):
     assert "they are in no group" in run(course, "moodle-feedback", moodle.worksheet(), status=1)
     with zipfile.ZipFile(course.root / "exports/moodle-feedback.zip") as file:
         assert [name.split("_")[1] for name in file.namelist()] == ["9"]
+
+
+def test_a_regrade_that_moodle_skipped_goes_in_from_a_fresh_worksheet():
+    moodle = Assignment()
+    course, old = marked(moodle), moodle.worksheet("old.csv")
+    send_grades(course, moodle, old)
+    course.override(f"{ANA},total,7,")
+    send_grades(course, moodle, old)
+    assert moodle.people[ANA].grade == 40
+    assert "replaces the platform's 40.00 with 70" in run(course, "moodle-grades", moodle.worksheet(), status=1)
+    moodle.upload_worksheet(course.root / "exports/moodle-grades.csv")
+    assert moodle.people[ANA].grade == 70

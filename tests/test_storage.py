@@ -96,6 +96,7 @@ def test_format_1_is_migrated_with_the_words_that_its_students_read():
     folder = copy_of("format-1")
     api.grade(folder)
     texts = json.loads((folder / "instructor/manifest.json").read_bytes())["assignment"]["issued_wording"]
+    assert (texts.pop("terms.cluster")["es"], texts.pop("terms.sse")["es"]) == ("grupo", "SSE")
     assert files.digest(json.dumps(texts, sort_keys=True))[:12] == "07882f22e40a"
 
 
@@ -113,6 +114,7 @@ def test_format_1_keeps_the_words_of_every_concept_and_of_the_activity():
     api.grade(folder)
     texts = json.loads(manifest.read_bytes())["assignment"]["issued_wording"]
     assert (texts["kmeans.converged"]["en"], texts["kmeans.last_sse"]["en"]) == ("Has it converged?", "Final SSE")
+    del texts["terms.cluster"], texts["terms.sse"]
     del texts["kmeans.task_solution"]  # 1.0.0 had the box, and did not ask for it
     assert files.digest(json.dumps(texts, sort_keys=True))[:12] == "c78b7cf802ee"
 

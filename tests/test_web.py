@@ -163,7 +163,7 @@ def test_the_hierarchical_simulator(page, site):
     page.select_option("#linkage", "complete")
     for _ in range(4):
         page.click("#next")
-    expect(page.locator("#status")).to_have_text("{D5} y {D6, D7} se unen a altura 0,5831.")
+    expect(page.locator("#status")).to_have_text("{D5} y {D6, D7} se unen a la altura 0,5831.")
     assert page.locator("#tree .join").count() == 4 and page.locator("#matrix tbody tr").count() == 2
     drag(page, page.locator("#tree"), 0, -20)
     expect(page.locator("#status")).to_contain_text(": 2. Arrastra")

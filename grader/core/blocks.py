@@ -38,6 +38,8 @@ class Table:
     rows: Sequence[Sequence[object]]
     widths: Sequence[float] = (3,)
     marked: Collection[tuple[int, int]] = ()  # (row, column) of the cells that decide the step
+    has_a_variable_a_row: bool = False  # so each row has its own decimals
+    is_whole: bool = False  # never cut into pieces, since its type is sized to fit
 
 
 @dataclass(frozen=True)

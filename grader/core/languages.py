@@ -77,10 +77,16 @@ class Term:
     @staticmethod
     def of(name: str, one: str, language: Language) -> "Term":
         """By the language's rules."""
-        plurals, second_form = (in_language(catalogue("language")[key], language) for key in ("plurals", "second_form"))
-        rules = (rule.split(" → ") for rule in plurals.split("; "))
-        many = next((re.sub(pattern, new, one, count=1) for pattern, new in rules if re.search(pattern, one)), one)
-        return Term(name, one, many, bool(re.search(second_form, one)))
+        rule = {key: in_language(texts, language) for key, texts in catalogue("language").items()}
+
+        def plural(word: re.Match[str]) -> str:
+            pairs = (each.split(" → ") for each in rule["plurals"].split("; "))
+            changed = (re.sub(old, new, word[0], count=1) for old, new in pairs if re.search(old, word[0]))
+            return next(changed, word[0])
+
+        head = re.split(rule["complement"], one)[0]
+        many = re.sub(rule["pluralised"], plural, head) + one[len(head) :]
+        return Term(name, one, many, bool(re.search(rule["second_form"], one)))
 
 
 @cache

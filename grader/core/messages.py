@@ -21,6 +21,7 @@ from grader.core.languages import (
 )
 from grader.core.numbers import closed_form, places, rounded, same
 
+_NOISE = Decimal("1e-18")
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 LINE_BREAK = "\n"
 _LONGEST_GROUP = 20
@@ -103,7 +104,9 @@ def number_signs(text: str, language: Language) -> str:
 
 @lru_cache(maxsize=8192)
 def _number(value: Decimal, decimals: int, language: Language) -> str:
-    text = f"{rounded(value, decimals):f}"
+    """A value that would print as 0 keeps its first two digits."""
+    is_too_small = abs(value) > _NOISE and not rounded(value, decimals)
+    text = f"{rounded(value, 1 - value.adjusted() if is_too_small else decimals):f}"
     text = text.rstrip("0").rstrip(".") if "." in text else text
     return "0" if text == "-0" else number_signs(text, language)
 

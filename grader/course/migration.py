@@ -33,6 +33,7 @@ def manifest_from_1(data: Json, boxes_of: Callable[[Sheet], BoxMap | None]) -> M
 def _with_its_words(manifest: Manifest) -> Plan:
     """The catalogue has the words of 1.0.0, except for the entries that were reworded since."""
     entries = entries_on(edition for sheet in manifest.sheets for edition in sheet.editions)
+    entries |= {"terms.cluster", "terms.sse"}
     reworded = tomli.loads(_REWORDED.read_text(encoding="utf-8"))
     texts = {key: reworded[key] for key in sorted(entries & reworded.keys())}
     return with_wording(manifest.assignment.model_copy(update={"issued_wording": texts}), entries)

@@ -22,7 +22,7 @@ from grader.exercises.problem import Problem
 T = TypeVar("T")
 DETAILED = 20  # beyond this many objects, the working is shortened
 LARGEST_BLANK_MATRIX = 12
-_ACROSS = 12
+_ACROSS, _SHORT_LABEL = 12, 8
 
 
 def _label(raw: object) -> object:
@@ -146,10 +146,16 @@ def spare_rows(needed: int) -> int:
     return (needed // 5 + 1) * 5
 
 
+def _has_long_labels(points: Points) -> bool:
+    return max(map(len, points)) > _SHORT_LABEL
+
+
 def points_table(points: Points, names: Sequence[str] = ()) -> Table:
     axes = names or axis_names(len(next(iter(points.values()))))
+    if _has_long_labels(points):
+        return Table(["", *axes], [[label, *point] for label, point in points.items()], [2.2] * (len(axes) + 1))
     rows = [[axis, *column] for axis, column in zip(axes, zip(*points.values()))]
-    return Table(["", *points], rows, widths=(1.6, 2.2))
+    return Table(["", *points], rows, widths=(1.6, 2.2), has_a_variable_a_row=True)
 
 
 def plot(points: Points, **details: Any) -> Plot | None:
@@ -161,7 +167,8 @@ def plot(points: Points, **details: Any) -> Plot | None:
 def points_blocks(points: Points, notes: Sequence[Text | Line | Table] = (), **details: Any) -> Beside:
     """The points as a table, beside their plot."""
     items = list(points.items())
-    parts = -(-len(items) // (_ACROSS - 2)) if _ACROSS < len(items) <= 3 * _ACROSS else 1
+    is_cut = _ACROSS < len(items) <= 3 * _ACROSS and not _has_long_labels(points)
+    parts = -(-len(items) // (_ACROSS - 2)) if is_cut else 1
     size = -(-len(items) // parts)
     tables = [points_table(dict(items[start : start + size])) for start in range(0, len(items), size)]
     return Beside([*tables, *notes], plot(points, **details))

@@ -51,7 +51,7 @@ class Problem(Model):
 
     def opening(self) -> Sequence[Block]:
         """The statement without the questions that go beside their boxes."""
-        own = [block for part in self.asked.values() for block in part.question]
+        own = [block for part in self.parts.values() for block in part.question]
         return [block for block in self.statement() if block not in own]
 
     def conventions(self) -> Sequence[Message]:

@@ -65,8 +65,10 @@ def new_grades(request: Request, column: str, rows: Iterable[GradeRow]) -> list[
             sent = _settled(sent)
         else:
             written.append([*row.identity, row.ours])
-            if row.theirs not in (None, row.ours, *sent.earlier):
+            if row.theirs not in (None, row.ours, *sent.earlier) or (row.theirs and _is_newer(row, sent)):
                 request.attention.append(row.about("platforms.replaces"))
+            if _is_newer(row, sent):
+                sent = sent.model_copy(update={"found": row.theirs, "found_at": row.changed})
         record[row.account] = sent
     request.attention += _no_longer_graded(request, record.values())
     request.notes.append(say("platforms.new_grades", count=len(written), same=up_to_date))
@@ -108,7 +110,9 @@ def _is_up_to_date(row: GradeRow, sent: Sent) -> bool:
 
 
 def _was_changed_since(row: GradeRow, sent: Sent) -> bool:
-    if row.theirs is None:
+    """An earlier grade of ours that the last download did not show yet may be our own upload."""
+    may_be_our_upload = row.theirs in sent.earlier and row.theirs != sent.found
+    if row.theirs is None or may_be_our_upload:
         return False
     return _is_newer(row, sent) or row.theirs not in (sent.found, *sent.earlier)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from grader.answers.labels import with_ranges
+from grader.core.paths import Path
 from grader.exercises.problem import Problem
 from grader.exercises.steps import Answer, Work, shares
 from grader.marking import rules
@@ -13,6 +14,7 @@ from grader.marking.explaining import Slip, explained
 from grader.marking.judged import Judged, line_up
 from grader.marking.marks import Marking, Policy
 from grader.marking.ties import best_branch
+from grader.marking.weights import step_marks
 
 
 def mark(problem: Problem, answer: object, policy: Policy | None = None) -> Marking:
@@ -52,10 +54,15 @@ def _mark_walk(problem: Problem, own: Work, key: Work, policy: Policy) -> Markin
             steps = _judge(problem, own, key, policy, None, one_slip=True)
             is_one_slip = True
 
-    rules.share_out(steps, shares(problem.asked, key.steps), policy)
+    rules.share_out(steps, _shares(problem, key, policy.marks), policy)
     rules.charge_for_too_few_decimals(steps)
     slip = Slip(cause, rules.limit_the_cost_of_one_slip(steps, policy) if is_one_slip else None)
     return Marking(explained(steps, policy, slip))
+
+
+def _shares(problem: Problem, key: Work, marks: Decimal | None) -> dict[Path, Decimal]:
+    exact = shares(problem.asked, key.steps)
+    return {path: each / marks for path, each in step_marks(exact, marks).items()} if marks else exact
 
 
 def _judge(

@@ -17,6 +17,7 @@ class Policy:
     follow_through: bool = True
     penalty: Decimal = Decimal(0)  # the share of a step's marks that following through forfeits
     diagnose: bool = True
+    marks: Decimal | None = None  # the exercise's, if its steps are to have round marks
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,11 @@ class Marking:
 
     @property
     def first_fault(self) -> StepMark | None:
-        return next((mark for mark in self.steps if mark.status not in ("correct", "follow_through")), None)
+        """Too few decimals are it only if nothing else went wrong."""
+        faults = [mark for mark in self.steps if mark.status not in ("correct", "follow_through")]
+        errors = (mark for mark in faults if mark.mistake != TOO_FEW_DECIMALS and mark.status != "blank")
+        is_harmless = bool(faults) and faults[0].mistake == TOO_FEW_DECIMALS
+        return next(errors, faults[0]) if is_harmless else next(iter(faults), None)
 
     def to_json(self, voice: Voice, marks: Decimal = Decimal(1)) -> dict[str, Any]:
         """`marks` is what the whole exercise is worth."""

@@ -1,14 +1,41 @@
 """What is printed of a marked step, in feedback and in the terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from itertools import accumulate, pairwise
 
 from grader.answers.base import written
 from grader.core.blocks import Beside, Block, Figure, Line, Text, unfolded
-from grader.core.messages import say
+from grader.core.messages import AsWritten, Message, say
+from grader.core.numbers import ZERO, closed_form, rounded, same
 from grader.marking.marks import Marking, StepMark
 
+_MOST_PLACES = 3
 _BARE = (say("marking.correct"), say("marking.blank"))
+
+
+def as_marks(marks: Decimal) -> object:
+    """Whatever the exercise's decimals. Marks that are not round are a fraction, so that they still add up."""
+    is_round = same(marks, rounded(marks, _MOST_PLACES))
+    fraction = None if is_round else closed_form(marks)
+    return fraction if fraction and "√" not in fraction else AsWritten(rounded(marks, _MOST_PLACES))
+
+
+def _adding_up(values: Iterable[Decimal]) -> list[Decimal]:
+    """In hundredths, with the same sum."""
+    sums = [rounded(rounded(each, 5), 2) for each in accumulate(values, initial=ZERO)]
+    return [after - before for before, after in pairwise(sums)]
+
+
+def out_of(marking: Marking, marks: Decimal) -> list[Message]:
+    """What each step has earned, and its most."""
+    earned = _adding_up(mark.credit * mark.share * marks for mark in marking.steps)
+    maxima = _adding_up(mark.share * marks for mark in marking.steps)
+    return [
+        say("course.out_of", marks=AsWritten(most if mark.credit == 1 else min(own, most)), max=AsWritten(most))
+        for mark, own, most in zip(marking.steps, earned, maxima)
+    ]
 
 
 def figures_in(blocks: Sequence[Block]) -> list[Figure]:

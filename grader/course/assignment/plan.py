@@ -18,7 +18,7 @@ from grader.core.models import KnownLanguage, Model, Num, invalid, not_allowed, 
 from grader.core.numbers import rounded, total
 from grader.core.times import in_zone, parse_time
 from grader.course.assignment.datasets import load_problem, with_options
-from grader.course.assignment.terms import OwnTerms, resolved_terms
+from grader.course.assignment.terms import OwnTerms, issued_terms, resolved_terms
 from grader.exercises.registry import find_kind, kind_names
 from grader.marking.marks import Policy
 
@@ -84,11 +84,11 @@ class Plan(Options):
     @property
     def voice(self) -> Voice:
         issued = {key: in_language(texts, self.language) for key, texts in self.issued_wording.items()}
-        return Voice(self.language, wording=issued | self.wording, terms=resolved_terms(self.terms, self.language))
+        terms = issued_terms(issued) | self.terms
+        return Voice(self.language, wording=issued | self.wording, terms=resolved_terms(terms, self.language))
 
-    @property
-    def policy(self) -> Policy:
-        return Policy(self.follow_through, self.penalty)
+    def policy(self, exercise: Exercise) -> Policy:
+        return Policy(self.follow_through, self.penalty, marks=exercise.marks)
 
     @property
     def counted(self) -> list[Exercise]:

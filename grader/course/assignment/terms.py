@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, StringConstraints
 
 from grader.core.languages import TERMS, Language, Term
 from grader.core.models import Model, unknown_key
 
-Word = Annotated[str, Field(min_length=1, max_length=40, pattern=r"^[^{}\n]*$")]
+Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=40, pattern=r"^[^{}\n]*$")]
 
 
 class OwnTerm(Model):
@@ -27,8 +27,16 @@ def _known(given: dict[str, OwnTerm]) -> dict[str, OwnTerm]:
     return tidy
 
 
-_Given = Annotated[OwnTerm, BeforeValidator(lambda raw: {"one": raw.strip()} if isinstance(raw, str) else raw)]
+_Given = Annotated[
+    OwnTerm,
+    BeforeValidator(lambda raw: {"one": raw} if isinstance(raw, str) else raw, json_schema_input_type=Word | OwnTerm),
+]
 OwnTerms = Annotated[dict[str, _Given], AfterValidator(_known)]
+
+
+def issued_terms(wording: Mapping[str, str]) -> dict[str, OwnTerm]:
+    """Those that are stored with the sheets' sentences."""
+    return {name: OwnTerm(one=wording[f"terms.{name}"]) for name in TERMS if f"terms.{name}" in wording}
 
 
 def resolved_terms(given: Mapping[str, OwnTerm], language: Language) -> tuple[Term, ...]:

@@ -53,7 +53,7 @@ def mark_script(plan: Plan, problems: Problems, file: Handed, answers: Mapping[s
             script.unmarkable[name] = say("course.not_on_sheet", exercise=name)
             continue
         problem, answer = script.problems[name], entry(answers, name)
-        marking = script.markings[name] = mark(problem, answer, plan.policy)
+        marking = script.markings[name] = mark(problem, answer, plan.policy(exercise))
         unreadable = [each for each in marking.steps if each.status == "unreadable"]
         misplaced = [] if marking.attempted else unknown or _other_keys(answer, problem)
         if unreadable and not isinstance(answer, dict):

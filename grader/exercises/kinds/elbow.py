@@ -27,6 +27,7 @@ from grader.exercises.problem import Kind, Settings
 from grader.exercises.steps import Misconception, Part, Work
 
 _SAME_SHIFT = 10  # units in the last decimal
+_MOST_GROUPS = 3  # with more on a line, the curve bends to the eye before it does by the rule
 _TINY_DROP = Decimal("1e-9")
 
 
@@ -131,7 +132,7 @@ class ElbowSettings(Settings):
 
     def candidates(self, rng: Random) -> Iterator[dict[str, Any]]:
         """Points on a line, where the best clustering for each k can be found by trying every one."""
-        groups = rng.randint(2, min(self.largest_k - 1, self.points // 2))
+        groups = rng.randint(2, _MOST_GROUPS)
         for _ in range(500):
             jumps = {self.points * n // groups for n in range(1, groups)}
             gaps = [rng.randint(9, 14) if n in jumps else rng.randint(1, 3) for n in range(self.points)]

@@ -27,6 +27,8 @@ Start = Annotated[list[Coords], Field(min_length=2, max_length=20)]
 _STARTS_PER_SET = 32
 _CLEARLY_LOWER = Decimal("0.9")
 
+_BLANK_TABLES = 4  # for each run
+
 
 class Restarts(PointsProblem):
     starts: Annotated[list[Start], Field(min_length=2, max_length=5)]
@@ -55,7 +57,8 @@ class Restarts(PointsProblem):
         return [Text(say("restarts.task")), points_blocks(self.points, starts)]
 
     def scratch(self) -> Sequence[Scratch]:
-        return centres.blank_distances(self.points, len(self.starts[0]), [""] * 3 * len(self.starts))
+        names = [say("restarts.short_run", n=n) for n in range(1, len(self.starts) + 1) for _ in range(_BLANK_TABLES)]
+        return centres.blank_distances(self.points, len(self.starts[0]), names)
 
     def room(self) -> int:
         return 4 if self.scratch() else 20
@@ -116,10 +119,10 @@ class Restarts(PointsProblem):
             needs=[ending],
             **centre_steps.sse_details(self.points, state, rules, self.precision),
             working=lambda: [
-                centres.sse_table(self.points, state),
                 Beside(
                     [Text(say("centres.how_sse"))], plot(self.points, groups=state.clusters, centroids=state.centroids)
                 ),
+                centres.sse_table(self.points, state),
             ],
         )
         return step, work.take(step)

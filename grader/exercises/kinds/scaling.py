@@ -81,7 +81,8 @@ class Scaling(PointsProblem):
         return [task, points_blocks(self.points, [Line(say("scaling.start", labels=self.start))])]
 
     def scratch(self) -> Sequence[Scratch]:
-        return centres.blank_distances(self.points, len(self.start), [""] * 4)
+        names = [say("scaling.short_raw")] * 2 + [say("scaling.short_scaled")] * 2
+        return centres.blank_distances(self.points, len(self.start), names)
 
     def conventions(self) -> Sequence[Message]:
         return [metric_rule("euclidean"), say("centres.rule_run"), say(f"scaling.rule_{self.method}")]

@@ -12,7 +12,6 @@ from grader.core.numbers import Group
 from grader.render.figures.drawing import (
     AXIS_NAME_SIZE,
     LABEL_SIZE,
-    TICK_SIZE,
     Circles,
     Drawing,
     Label,
@@ -23,6 +22,7 @@ from grader.render.figures.drawing import (
     nice_step,
     text_width,
     tick_text,
+    ticks_width,
 )
 from grader.render.figures.palette import ACCENT, FAINT, INK, SOFT
 
@@ -51,17 +51,21 @@ class _Scale:
     def ticks(self) -> list[float]:
         return multiples(self.step, min(self.base, self.end), max(self.base, self.end))
 
+    @property
+    def left(self) -> int:
+        """Where it is drawn, with room for its numbers."""
+        return max(_LEFT, 4 + ticks_width(self.ticks))
+
 
 @lru_cache(maxsize=256)
 def _backdrop(y: _Scale, name: str, width: float, language: str, numbered: bool = True) -> Drawing:
     shapes: list[Shape] = [
-        Lines([[(_LEFT, y(at)), (width, y(at))] for at in y.ticks], Pen(FAINT, 0.4)),
-        Lines([[(_LEFT, _TOP), (_LEFT, _TOP + _HEIGHT), (width, _TOP + _HEIGHT)]], Pen(SOFT)),
-        Label(_LEFT - 14, _TOP - 8, name, AXIS_NAME_SIZE, "start", bold=True),
+        Lines([[(y.left, y(at)), (width, y(at))] for at in y.ticks], Pen(FAINT, 0.4)),
+        Lines([[(y.left, _TOP), (y.left, _TOP + _HEIGHT), (width, _TOP + _HEIGHT)]], Pen(SOFT)),
+        Label(y.left - 14, _TOP - 8, name, AXIS_NAME_SIZE, "start", bold=True),
     ]
     for at in y.ticks if numbered else ():
-        text = tick_text(at, language)
-        shapes.append(Label(_LEFT - 4, y(at) + 2.3, text, min(TICK_SIZE, 48 / len(text)), "end"))
+        shapes.append(Label(y.left - 4, y(at) + 2.3, tick_text(at, language), anchor="end"))
     return Drawing(width, _TOP + _HEIGHT, shapes)
 
 
@@ -78,10 +82,10 @@ def leaf_order(tree: Tree) -> list[str]:
 
 def draw_tree(tree: Tree, voice: Voice) -> Drawing:
     count, floor = len(tree.labels), _TOP + _HEIGHT
-    width = min(_LEFT + 40 * count, _WIDEST)
-    spacing = (width - _LEFT) / count
     y = _Scale.reaching(float(tree.base), float(tree.top))
-    xs = [_LEFT + spacing * (n + 0.5) for n in range(count)]
+    width = min(y.left + 40 * count, _WIDEST)
+    spacing = (width - y.left) / count
+    xs = [y.left + spacing * (n + 0.5) for n in range(count)]
     longest = max(text_width(label, LABEL_SIZE) for label in tree.labels)
     upright, size = longest <= spacing or not tree.joins, min(LABEL_SIZE, spacing)
     below = 22 if upright or count > _MOST_LEAVES_NAMED else 10 + longest * size / LABEL_SIZE
@@ -102,7 +106,7 @@ def draw_tree(tree: Tree, voice: Voice) -> Drawing:
     drawing.shapes.append(Lines(brackets, Pen(ACCENT, 1.1 if count <= _MOST_LEAVES_NAMED else 0.5)))
     if tree.cut is not None:
         level = y(float(tree.cut))
-        drawing.shapes.append(Lines([[(_LEFT, level), (width, level)]], Pen(INK, 0.8, dash=3)))
+        drawing.shapes.append(Lines([[(y.left, level), (width, level)]], Pen(INK, 0.8, dash=3)))
     for label, x in zip(order, xs) if count <= _MOST_LEAVES_NAMED else ():
         turned = Label(x + size / 3, floor + 4, label, size, "end", INK, upright=False)
         drawing.shapes.append(Label(x, floor + 12, label, size, colour=INK) if upright else turned)
@@ -119,9 +123,9 @@ def draw_curve(curve: Curve, voice: Voice) -> Drawing:
     width, floor = 190, _TOP + _HEIGHT
     values = [float(value) for value in curve.values]
     y = _Scale.reaching(0, max([*values, 0]) or 10)
-    xs = [_LEFT + (width - _LEFT) * (n + 0.5) / curve.length for n in range(curve.length)]
+    xs = [y.left + (width - y.left) * (n + 0.5) / curve.length for n in range(curve.length)]
     shapes: list[Shape] = [Label(x, floor + 10, str(n)) for n, x in enumerate(xs, 1)]
-    shapes.append(Label((_LEFT + width) / 2, floor + 20, curve.x_name, AXIS_NAME_SIZE, bold=True))
+    shapes.append(Label((y.left + width) / 2, floor + 20, curve.x_name, AXIS_NAME_SIZE, bold=True))
     if places := [(x, y(value)) for x, value in zip(xs, values)]:
         shapes += [Lines([places], Pen(ACCENT, 1.1)), Circles(places, 2.2, Pen(ACCENT, 0.8, ACCENT))]
     description = voice.say("documents.curve_description", y=curve.y_name, x=curve.x_name)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from grader.core.languages import FALLBACK
 from grader.core.messages import number_signs
 from grader.render.figures.palette import INK, SOFT
 
@@ -79,3 +80,7 @@ def multiples(step: float, low: float, high: float) -> list[float]:
 
 def tick_text(value: float, language: str) -> str:
     return number_signs(f"{round(value, 12) + 0:.12g}", language)
+
+
+def ticks_width(values: Sequence[float]) -> int:
+    return math.ceil(0.5 * TICK_SIZE * max(len(tick_text(value, FALLBACK)) for value in values))

@@ -22,6 +22,7 @@ from grader.render.figures.drawing import (
     nice_step,
     text_width,
     tick_text,
+    ticks_width,
 )
 from grader.render.figures.palette import FAINT, GUIDE, INK, SERIES, SOFT, WHITE
 
@@ -92,7 +93,8 @@ def _axes(plot: Plot, located: Sequence[Sequence[float]]) -> tuple[_Axis, _Axis 
         ranges = [_range(column, reach, max(spans)) for column in columns]
         span = max(high - low for low, high in ranges)
         ranges = [(low, low + span) for low, _ in ranges]
-    return _Axis.around(*ranges[0], _LEFT, side), _Axis.around(*ranges[1], _TOP + side, -side)
+    y = _Axis.around(*ranges[1], _TOP + side, -side)
+    return _Axis.around(*ranges[0], max(_LEFT, 6 + ticks_width(y.ticks(8))), side), y
 
 
 @lru_cache(maxsize=256)
@@ -113,9 +115,7 @@ def _backdrop(x: _Axis, y: _Axis | None, language: str) -> Drawing:
     ]
     wide = max(len(tick_text(at, language)) for at in x.ticks(8)) > 4
     shapes += [Label(x(at), y.start + 12, tick_text(at, language)) for at in x.ticks(4 if wide else 8)]
-    for at in y.ticks(8):
-        text = tick_text(at, language)
-        shapes.append(Label(x.start - 6, y(at) + 2.3, text, min(TICK_SIZE, 35 / len(text)), "end"))
+    shapes += [Label(x.start - 6, y(at) + 2.3, tick_text(at, language), anchor="end") for at in y.ticks(8)]
     shapes += [_axis_name("x", right + 7, y.start + 2.5), _axis_name("y", x.start, _TOP - 5)]
     return Drawing(right + _RIGHT, y.start + _BOTTOM, shapes)
 

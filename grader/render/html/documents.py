@@ -11,19 +11,20 @@ from markupsafe import Markup
 
 from grader.answers.fields import Field
 from grader.core.blocks import Block, Table
-from grader.core.messages import AsWritten, say
+from grader.core.messages import say
 from grader.course.assignment.plan import Exercise, Plan
 from grader.course.manifest import Sheet
 from grader.exercises.problem import Problem
 from grader.exercises.registry import parse_problem
 from grader.exercises.steps import Step, shares
+from grader.marking.weights import step_marks
 from grader.render.fonts import font_faces
-from grader.render.html.final_answers import FinalAnswers, fitted
+from grader.render.html.final_answers import Answers, FinalAnswers, fitted
 from grader.render.html.forms import FormPart, form_parts, lone_box, paper_form, web_form
 from grader.render.html.scratch import scratch_tables
-from grader.render.html.step_marks import round_marks
 from grader.render.html.templates import render
 from grader.render.html.writer import Writer
+from grader.render.marked import as_marks
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,13 @@ class Section:
 
     @cached_property
     def step_marks(self) -> dict[Any, Decimal]:
-        exact = shares(self.problem.asked, self.problem.key.steps)
-        return dict(zip(exact, round_marks(list(exact.values()), self.exercise.marks)))
+        return step_marks(shares(self.problem.asked, self.problem.key.steps), self.exercise.marks)
 
-    def answers(self) -> Table:
+    def answers(self) -> Answers:
         steps = [step for step in self.problem.key.steps if step.path in self.step_marks]
-        rows = [[step.title, step.type.show(step.value), AsWritten(self.step_marks[step.path])] for step in steps]
-        return Table([say(f"documents.{name}") for name in ("step", "answer", "marks")], rows, (14, 33, 4))
+        rows = [[step.title, step.type.show(step.value), as_marks(self.step_marks[step.path])] for step in steps]
+        heads = [say(f"documents.{name}") for name in ("step", "answer", "marks")]
+        return Answers(Table(heads, rows, (14, 33, 4), is_whole=True), steps)
 
     def worked(self) -> list[WorkedStep]:
         steps = (WorkedStep(step, self.step_marks.get(step.path), step.working()) for step in self.problem.key.steps)
@@ -101,8 +102,8 @@ class PaperWriter(Writer):
             self.own_question(part.question, lone_box(part, self.voice, self.box))
         )
 
-    def final_answers(self, sections: Sequence[Section]) -> FinalAnswers:
-        return fitted([(section.answers(), self.voice.at(section.problem.printed_decimals)) for section in sections])
+    def final_answers(self, sections: Sequence[Section], paper: str) -> FinalAnswers:
+        return fitted([section.answers() for section in sections], self.voice, paper)
 
     def scratch(self, problem: Problem) -> Markup:
         return scratch_tables(problem.scratch(), self.voice)

@@ -14,7 +14,7 @@ from grader.marking.marks import Marking
 from grader.render.html.documents import sections_of
 from grader.render.html.templates import render
 from grader.render.html.writer import Writer
-from grader.render.marked import Row, figures_in, rows_of
+from grader.render.marked import Row, figures_in, out_of, rows_of
 
 
 @dataclass(frozen=True)
@@ -79,5 +79,6 @@ def feedback_html(result: Assessment, out: Writer) -> str:
         sections=sections_of(result.plan, result.problems),
         whole=result.case.overrides.get(TOTAL),
         rows_of=rows_of,
+        out_of=out_of,
         first_fault=first_fault,
     )

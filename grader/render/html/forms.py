@@ -11,7 +11,7 @@ from grader.answers.fields import Field, Grid, Row
 from grader.core.blocks import Block
 from grader.core.messages import Voice
 from grader.exercises.problem import Problem
-from grader.render.html.tables import PAGE_WIDTH
+from grader.render.html.tables import PAGE_WIDTH, caption_width
 from grader.render.html.writer import Writer
 
 _WIDTHS = {"number": 6.4, "choice": 8, "set": 17.5}  # in ems
@@ -46,10 +46,11 @@ def paper_form(part: FormPart, voice: Voice, box: Callable[[Field, str], str]) -
     """Tables of boxes, each small enough for a page. `box` gives the inside of one, from its field and its caption."""
     grid, first = part.grid, part.grid.rows[0].fields
     if len(grid.rows) == 1 and len(first) > 1:
-        widths = [_STRIP_CELL] * len(first)
+        widths = [caption_width(_STRIP_CELL, map(voice, grid.heads))] * len(first)
     else:
         widths = [_LONE_SET if not grid.stubs and f.control == "set" else _WIDTHS[f.control] for f in first]
-    room = PAGE_WIDTH - _STUB * len(grid.stubs)
+    widths = [caption_width(width, [voice(head)]) for width, head in zip(widths, grid.heads)]
+    room = PAGE_WIDTH - sum(_stub_widths(grid, voice))
     across = len(first) if sum(widths) <= room else max(int(room * len(widths) // sum(widths)), 1)
     groups = [list(rows) for _, rows in groupby(grid.rows, key=lambda row: row.captions[:1])]
     down = len(groups) if len(grid.rows) <= _ROWS_IN_A_TABLE else max(_ROWS_IN_A_TABLE // 2 // len(groups[0]), 1)
@@ -60,6 +61,11 @@ def paper_form(part: FormPart, voice: Voice, box: Callable[[Field, str], str]) -
     ]
     long = " long" * (len(grid.rows) * len(first) > _ROWS_IN_A_TABLE * across)
     return Markup(f'<div class="part{long}"><h3>{escape(part.title)}</h3>{"".join(tables)}</div>')
+
+
+def _stub_widths(grid: Grid, voice: Voice) -> list[float]:
+    columns = zip(grid.stubs, *(row.captions for row in grid.rows))
+    return [caption_width(_STUB, map(voice, column)) for column in columns]
 
 
 def lone_box(part: FormPart, voice: Voice, box: Callable[[Field, str], str]) -> str:
@@ -77,7 +83,7 @@ def _boxes(
 ) -> str:
     """One table: some groups of rows, and the columns that `widths` has."""
     grid, fields = part.grid, part.grid.rows[0].fields
-    sizes = [_STUB] * len(grid.stubs) + list(widths.values())
+    sizes = _stub_widths(grid, voice) + list(widths.values())
     html = [f'<table class="boxes" style="width:{min(sum(sizes), PAGE_WIDTH):g}em">']
     html += [f'<col style="width:{100 * size / sum(sizes):.1f}%">' for size in sizes]
     choices = {n: [voice(shown) for _, shown in fields[n].options] for n in widths if fields[n].control == "choice"}
@@ -90,8 +96,10 @@ def _boxes(
             html += ["<tr>", *(f'<th rowspan="{len(rows)}">{escape(voice(each))}</th>' for each in outer)]
             html += [f"<th>{escape(voice(each))}</th>" for each in row.captions[-1:]]
             for n in widths:
-                used = n < len(row.fields)
-                html.append(f"<td>{box(row.fields[n], caption(part, row, n, voice))}</td>" if used else "<th></th>")
+                is_the_groups = n >= len(rows[-1].fields)
+                tall = f' rowspan="{len(rows)}" class="tall" style="--rows:{len(rows)}"' if is_the_groups else ""
+                if n < len(row.fields):
+                    html.append(f"<td{tall}>{box(row.fields[n], caption(part, row, n, voice))}</td>")
             html.append("</tr>")
         html.append("</tbody>")
     return "".join(html) + "</table>"

@@ -1,17 +1,20 @@
 """A table's text, widths and alignment, and the pieces that it is cut into where it is wider than the page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
 from grader.core.blocks import Table
 from grader.core.messages import AsWritten, Voice
-from grader.core.numbers import places, rounded
+from grader.core.numbers import places, rounded, same
 
 # In ems of table text, which is 9.5 points on paper.
 PAGE_WIDTH, EM = 51, 9.5
 _CHARACTER, _PADDING, _WIDEST = 0.5, 0.7, 22
+_CAPTION_CHARACTER = 0.46
+_UNWRAPPED_HEAD = 14  # characters
+_MOST_ADDED = 4  # decimals
 _NO_VALUE = (None, "", "…")
 
 Alignment = Literal["centre", "wide", "number"]
@@ -26,26 +29,44 @@ class Column:
 
 
 def columns_of(table: Table, voice: Voice) -> list[Column]:
-    """The columns that share the last width are alike in width, and their numbers in decimals."""
+    """The columns that share the last width are alike in width, and their numbers in decimals. The first never is."""
     values = list(zip(*table.rows))
-    alike = len(table.widths) - 1
-    decimals = [_decimals(column, voice) for column in values]
-    decimals[alike:] = [max(decimals[alike:], default=0)] * len(decimals[alike:])
+    alike = max(len(table.widths) - 1, 1)
     heads = [voice(cell) for cell in table.head] or [""] * len(values)
-    asked = [table.widths[min(n, alike)] for n in range(len(values))]
+    asked = [table.widths[min(n, len(table.widths) - 1)] for n in range(len(values))]
     alignments = [_alignment(column, width, is_stub=not n) for n, (column, width) in enumerate(zip(values, asked))]
     texts = [
-        [_padded(cell, count, voice) if alignment == "number" else voice(cell) for cell in column]
-        for column, count, alignment in zip(values, decimals, alignments)
+        [_padded(cell, count, voice) for cell, count in zip(column, counts)]
+        if alignment == "number"
+        else list(map(voice, column))
+        for column, counts, alignment in zip(values, _decimals_by_cell(table, alike, voice), alignments)
     ]
-    widths = [_width(width, [head, *cells]) for width, head, cells in zip(asked, heads, texts)]
+    widths = list(map(_width, asked, heads, texts))
     widths[alike:] = [max(widths[alike:], default=0)] * len(widths[alike:])
     return list(map(Column, heads, texts, widths, alignments))
 
 
-def _decimals(column: Sequence[object], voice: Voice) -> int:
-    computed = (places(rounded(cell, voice.decimals)) for cell in column if isinstance(cell, Decimal))
-    written = (places(cell.value) for cell in column if isinstance(cell, AsWritten))
+def _decimals_by_cell(table: Table, alike: int, voice: Voice) -> list[list[int]]:
+    """By column, and then by row."""
+    most = _telling_decimals(table, voice.decimals)
+    if table.has_a_variable_a_row:
+        return [[_decimals(row, most) for row in table.rows]] * len(table.rows[0])
+    counts = [_decimals(column, most) for column in zip(*table.rows)]
+    counts[alike:] = [max(counts[alike:], default=0)] * len(counts[alike:])
+    return [[count] * len(table.rows) for count in counts]
+
+
+def _telling_decimals(table: Table, least: int) -> int:
+    """Enough for each cell that decides the step to differ from the others of its row."""
+    pairs = [(table.rows[y][x], other) for y, x in table.marked for other in table.rows[y]]
+    rivals = [(a, b) for a, b in pairs if isinstance(a, Decimal) and isinstance(b, Decimal) and not same(a, b)]
+    counts = range(least, least + _MOST_ADDED + 1)
+    return next((n for n in counts if all(rounded(a, n) != rounded(b, n) for a, b in rivals)), least)
+
+
+def _decimals(cells: Sequence[object], most: int) -> int:
+    computed = (places(rounded(cell, most)) for cell in cells if isinstance(cell, Decimal))
+    written = (places(cell.value) for cell in cells if isinstance(cell, AsWritten))
     return max((*computed, *written), default=0)
 
 
@@ -61,9 +82,17 @@ def _alignment(column: Sequence[object], width: float, *, is_stub: bool) -> Alig
     return "number" if are_numbers and not is_stub else "centre"
 
 
-def _width(asked: float, texts: Sequence[str]) -> float:
-    needed = round(_CHARACTER * max(map(len, texts)) + _PADDING)
+def _width(asked: float, head: str, cells: Sequence[str]) -> float:
+    """A long heading wraps between its words."""
+    longest = max(min(len(head), _UNWRAPPED_HEAD), *map(len, [*head.split(), *cells]))
+    needed = round(_CHARACTER * longest + _PADDING)
     return asked if asked > Table.NARROW else max(asked, min(needed, _WIDEST))
+
+
+def caption_width(least: float, captions: Iterable[str]) -> float:
+    """In a form, where captions are smaller, and wrap between their words."""
+    longest = max((len(word) for caption in captions for word in caption.split()), default=0)
+    return max(least, min(round(_CAPTION_CHARACTER * longest + 0.3, 1), _WIDEST))
 
 
 def pieces_of(columns: Sequence[Column]) -> Iterator[list[int]]:

@@ -8,8 +8,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from grader.core.languages import TEMPLATES
-from grader.core.messages import AsWritten, Counted, say
+from grader.core.messages import Counted, say
 from grader.render.html.writer import Writer
+from grader.render.marked import as_marks
 
 
 @cache
@@ -23,7 +24,7 @@ def _stylesheet(css: str | None) -> Markup:
 
 
 def _in_marks(marks: Decimal) -> Counted:
-    shown = AsWritten(marks)
+    shown = as_marks(marks)
     return Counted(marks, say("documents.one_mark", marks=shown), say("documents.some_marks", marks=shown))
 
 

@@ -75,7 +75,9 @@ class Writer:
         stated = isinstance(blocks[-1], Line) and not isinstance(step.type, Choice)
         if stated or (step.type.tabular and any(isinstance(each, Table) for each in unfolded(blocks))):
             return self.blocks(blocks)
-        result = f'<div class="result">{self.value(self.voice(abridged(step.type.show(step.value))))}</div>'
+        has_room_for_words = isinstance(step.type, Choice) and not isinstance(blocks[-1], Beside)
+        shown = step.type.spell(step.value) if has_room_for_words else abridged(step.type.show(step.value))
+        result = f'<div class="result">{self.value(self.voice(shown))}</div>'
         if isinstance(last := blocks[-1], Beside) and not any(isinstance(block, Table) for block in last.blocks):
             return Markup(f"{self.blocks(blocks[:-1])}{self._beside(last, result)}")
         return Markup(f"{self.blocks(blocks)}{result}")
@@ -125,7 +127,8 @@ class Writer:
         if self.largest_table and len(table.rows) * len(table.rows[0]) > self.largest_table:
             return f'<p class="conventions">{self.voice.say("documents.table_left_out")}</p>', 0
         columns = columns_of(table, self.voice)
-        pieces = [self._piece(table, {n: columns[n] for n in piece}) for piece in pieces_of(columns)]
+        runs = [list(range(len(columns)))] if table.is_whole else pieces_of(columns)
+        pieces = [self._piece(table, {n: columns[n] for n in run}) for run in runs]
         return "".join(html for html, _ in pieces), max(width for _, width in pieces)
 
     def _piece(self, table: Table, columns: dict[int, Column]) -> tuple[str, float]:

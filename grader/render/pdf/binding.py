@@ -11,7 +11,7 @@ from pikepdf import Array, Dictionary, Name, OutlineItem, Pdf, String
 
 from grader.core.errors import GraderError
 from grader.core.messages import say
-from grader.render.pdf.blank import LAYOUT_KEY, OPENING_KEY
+from grader.render.pdf.blank import LAYOUT_KEY
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Book:
     title: str
     parts: Sequence[tuple[str, Path]]  # each with its bookmark
     duplex: bool = False  # each part starts on an odd page
-    opening_only: bool = False  # of each part, only the pages up to its slot of that name
+    opening_only: bool = False  # of each part, only the pages before its second bookmark
 
 
 def bind(plan: Book, file: BinaryIO) -> None:
@@ -36,7 +36,7 @@ def bind(plan: Book, file: BinaryIO) -> None:
             source, first = _open(path), len(pages)
             kids = list(source.Root.Pages.Kids)
             if plan.opening_only:
-                kids = kids[: int(source.Root.get(OPENING_KEY, 1))]
+                kids = kids[: _second_bookmark(source)]
             layout = str(source.Root.get(LAYOUT_KEY, ""))
             if not layout or not all(
                 isinstance(page.get("/Contents"), Array) and len(page.Contents) == 2 for page in kids
@@ -65,6 +65,13 @@ def concatenate(first: bytes, second: bytes) -> bytes:
         book.pages.extend(rest.pages)
         book.save(data, deterministic_id=True)
     return data.getvalue()
+
+
+def _second_bookmark(source: Pdf) -> int | None:
+    """Its page, from 0."""
+    with source.open_outline() as outline:
+        places: list[Any] = [item.destination for item in outline.root[1:2]]
+    return next((source.pages.index(pikepdf.Page(place[0])) for place in places), None)
 
 
 def _open(path: Path) -> Pdf:

@@ -18,7 +18,7 @@ from grader.render.figures.palette import FAINT
 from grader.render.pdf import ink
 from grader.render.pdf.layout import Layout, Place, lay_out, spot
 
-LAYOUT_KEY, OPENING_KEY = "/GraderLayout", "/GraderOpening"
+LAYOUT_KEY = "/GraderLayout"
 _SQUARE = 14.17  # five millimetres
 _READ_ONLY, _HIDDEN, _PRINTED, _NO_SPELLING = 1, 2, 4, 1 << 22
 _ONE_GLYPH = re.compile(rb"(\S+) (\S+) Tm\n(?:/\S+ \S+ Tf\n)?(\[<[0-9a-f]{4}>0?\] TJ)")
@@ -63,7 +63,6 @@ def blank_of(html: str, fields: tuple[tuple[str, str], ...], hidden: tuple[str, 
         if fields:
             _add_form(pdf, layout, fields, hidden)
         pdf.Root[LAYOUT_KEY] = String(files.digest(layout.pdf)[:20])
-        pdf.Root[OPENING_KEY] = next((place.page + 1 for place in layout.slots.get("opening", [])), len(gaps))
         data = io.BytesIO()
         pdf.save(data, object_stream_mode=pikepdf.ObjectStreamMode.disable)
     return Blank(layout, data.getvalue(), gaps, boxes_of(data.getvalue()) if fields else None)

@@ -16,6 +16,8 @@ from grader.exercises.steps import Step, Work
 
 ROLES = ("core", "border", "noise")
 
+_MOST_BY_HAND = 24  # points
+
 
 class Walk:
     def __init__(self, problem: DbscanGivens, work: Work) -> None:
@@ -103,10 +105,11 @@ class Walk:
         rules, (_, neighbours) = self.rules, self.problem.geometry(self.rules)
         counts = dbscan.densities(neighbours, counts_self=rules.counts_self)
         rows = [[x, abridged(near | {x} if rules.counts_self else near), counts[x]] for x, near in neighbours.items()]
-        shown = shortened(rows)
+        is_by_hand = len(rows) <= _MOST_BY_HAND
+        shown = rows if is_by_hand else shortened(rows)
         marked = [(n, 2) for n, row in enumerate(shown) if isinstance(row[2], int) and row[2] >= rules.min_pts]
         heads = [say("givens.point"), say("dbscan.neighbourhood"), say("dbscan.density")]
-        circled = self.everyone if len(rows) <= DETAILED else frozenset()
+        circled = self.everyone if is_by_hand else frozenset()
         figure = self._plot(circled=circled, radius=self.problem.eps, metric=rules.metric)
         return [Text(say("dbscan.how_density")), Beside([Table(heads, shown, (3.5, 16, 5), marked)], figure)]
 

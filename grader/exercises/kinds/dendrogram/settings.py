@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import combinations
 from random import Random
 from typing import Any
 
@@ -18,6 +19,7 @@ from grader.exercises.kinds.dendrogram.problem import Dendrogram
 
 _TRIES = 3000
 _CHOOSY_TRIES = 300
+_MOST_COPIED = 3  # merges
 _SMALL_TREES = (5, 6, 7)  # objects
 _READABLE_SHARE = Decimal("0.04")  # of the axis, between a drawn tree's heights and its cut
 
@@ -44,7 +46,7 @@ class DendrogramSettings(HierarchySettings):
             data: dict[str, Any] = self.as_data(found) | {"linkage": self.linkage}
             problem = Dendrogram(kind="dendrogram", **data)
             joins = self._clear_joins(problem)
-            if not joins or (tries < _CHOOSY_TRIES and self._can_be_read_off(joins)):
+            if not joins or (tries < _CHOOSY_TRIES and self._can_be_read_off(problem, joins)):
                 continue
             heights = [problem.shown(join.height) for join in joins]
             margin = max(map(abs, heights)) * _READABLE_SHARE if self.read_tree else self.margin
@@ -65,8 +67,16 @@ class DendrogramSettings(HierarchySettings):
             state.merge(best.left, best.right)
         return state.joins
 
-    def _can_be_read_off(self, joins: Sequence[Join]) -> bool:
+    def _can_be_read_off(self, problem: Dendrogram, joins: Sequence[Join]) -> bool:
         """A small tree has few merges that take work. One that joins two objects is just an entry of the matrix."""
         if self.read_tree or self.points not in _SMALL_TREES:
             return False
+        if self.linkage == "single" and _among_the_smallest(problem, joins) > _MOST_COPIED:
+            return True
         return any(len(join.members) == 2 for join in joins[len(joins) // 2 :])
+
+
+def _among_the_smallest(problem: Dendrogram, joins: Sequence[Join]) -> int:
+    """How many merges a student gets by filling the table with the matrix's smallest entries."""
+    entries = sorted(problem.matrix[one][other] for one, other in combinations(problem.matrix, 2))
+    return sum(join.height <= entries[len(joins) - 1] for join in joins)

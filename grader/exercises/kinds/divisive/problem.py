@@ -9,11 +9,11 @@ from grader.algorithms.diana import Round
 from grader.answers.groups import Partition
 from grader.answers.numeric import Number
 from grader.answers.rows import Record, Rows
-from grader.core.blocks import Block, Join, Line, Text
+from grader.core.blocks import Block, Join, Line, Scratch, Text
 from grader.core.messages import Message, say
 from grader.core.models import invalid
 from grader.core.numbers import Group
-from grader.exercises.givens import DETAILED
+from grader.exercises.givens import DETAILED, LARGEST_BLANK_MATRIX
 from grader.exercises.hierarchy import ROWS_WEIGHT, Hierarchy
 from grader.exercises.kinds.divisive.mistakes import after_a_wrong_decision, after_a_wrong_distance
 from grader.exercises.kinds.divisive.walk import Walk, parent_of, parts_of
@@ -54,8 +54,16 @@ class Divisive(Hierarchy):
     def axes(self) -> Sequence[Block]:
         return [self.tree([])]
 
+    def scratch(self) -> Sequence[Scratch]:
+        """The rounds of the first two splits."""
+        labels = self.names.names
+        if len(labels) > LARGEST_BLANK_MATRIX:
+            return []
+        rounds = [say("divisive.short_round", n=n) for n in range(1, len(labels) // 2 + 2)]
+        return [*super().scratch(), *(Scratch(say("divisive.short_split", n=n), labels, rounds) for n in (1, 2))]
+
     def room(self) -> int:
-        return min(3 * len(self.matrix), 36)
+        return min(2 * len(self.matrix), 36)
 
     def conventions(self) -> Sequence[Message]:
         return [*self.metric_rules(), say("divisive.rule"), *self.cut_rules()]

@@ -48,9 +48,10 @@ class KMeans(KMeansGivens):
         parts["iterations"] = Part(say("kmeans.iterations"), iterations, 8)
         if self.max_iterations:
             parts["converged"] = Part(say("kmeans.converged"), YesNo(), 1)
+        parts["sse"] = Part(say("kmeans.last_sse" if self.max_iterations else "kmeans.final_sse"), number, 2)
         if self.max_iterations and self.shown:
             parts["solution"] = Part(say("kmeans.solution"), clusters, 1)
-        return parts | {"sse": Part(say("kmeans.last_sse" if self.max_iterations else "kmeans.final_sse"), number, 2)}
+        return parts
 
     def statement(self) -> Sequence[Block]:
         task = "kmeans.task_limited" if self.max_iterations else "kmeans.task"
@@ -70,7 +71,8 @@ class KMeans(KMeansGivens):
         return blocks
 
     def scratch(self) -> Sequence[Scratch]:
-        names = [say("centres.short_iteration", n=n) for n in self._rows]
+        beyond = 3 if "solution" in self.asked else int("converged" in self.asked)
+        names = [say("centres.short_iteration", n=n) for n in range(self._rows.start, self._rows.stop + beyond)]
         return centres.blank_distances(self.points, len(self.start), names)
 
     def room(self) -> int:
