@@ -59,8 +59,9 @@ def run(work: str, *arguments: object, per: int = 1, target: float | None = None
 
 
 def roster(count: int) -> str:
-    rows = [f"Participant {n},Sample Student {n},sample{n}@example.edu,,10.00" for n in range(count)]
-    Path("class.csv").write_text("\n".join(["Identifier,Full name,Email address,Grade,Maximum grade", *rows]))
+    rows = [f"Participant {n},Sample Student {n},sample{n}@example.edu,,10.00,-" for n in range(count)]
+    headings = "Identifier,Full name,Email address,Grade,Maximum grade,Last modified (grade)"
+    Path("class.csv").write_text("\n".join([headings, *rows]))
     return "class.csv"
 
 

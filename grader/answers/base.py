@@ -37,6 +37,10 @@ class Miss:
     at: tuple[str | int, ...] = ()  # in the expected value
     box: tuple[object, ...] = ()  # as the student's form names it
 
+    def within(self, key: str | int, box: tuple[object, ...], share: Decimal) -> "Miss":
+        """As a miss of the larger value that has this one under `key`."""
+        return Miss(self.written, self.expected, self.short, self.share * share, (key, *self.at), (*box, *self.box))
+
 
 @dataclass(frozen=True)
 class Verdict(Generic[T]):

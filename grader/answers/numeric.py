@@ -3,9 +3,9 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, cast
 
 from grader.answers.base import MISSING, AnswerType, Miss, Replays, T, Verdict, no_replays
@@ -57,12 +57,9 @@ def combined(parts: Sequence[tuple[str | int, object, Verdict[Any]]], carry: T) 
     errors, right = sum(each.errors for each in verdicts), sum(each.right for each in verdicts)
     if not errors:
         return Verdict.all_right(carry, right)
+    is_named = len(parts) > 1
     misses = tuple(
-        replace(
-            miss, share=miss.share * share, at=(key, *miss.at), box=(box, *miss.box) if len(parts) > 1 else miss.box
-        )
-        for key, box, verdict in parts
-        for miss in verdict.misses
+        miss.within(key, (box,) if is_named else (), share) for key, box, verdict in parts for miss in verdict.misses
     )
     share_right = total([each.share_right for each in verdicts]) / len(parts)
     return Verdict(errors, right, share_right, carry, misses, unreadable=any(each.unreadable for each in verdicts))
@@ -124,12 +121,15 @@ class Number(AnswerType[Decimal]):
         """Whether the same work with fewer decimals gives it. Below 1, a whole number says too little to tell."""
         if self.whole or abs(given - expected) > 1 + abs(expected) / 4:
             return False
-        if not places(given) and abs(expected) >= 1 and given in _cuts(expected, 0):
+        written = places(given)
+        if written >= max(self.decimals, 1):
+            return False
+        if not written and abs(expected) >= 1 and given in _cuts(expected, 0):
             return True
-        fewer = range(max(places(given), 1), self.decimals)
+        fewer = range(max(written, 1), self.decimals)
         if any(given in _cuts(expected, decimals) for decimals in fewer):
             return True
-        both_whole = not places(given) and same(expected, rounded(expected, 0))
+        both_whole = not written and same(expected, rounded(expected, 0))
         return not both_whole and any(given in _cuts(value, n) for n in fewer[:_MOST_DROPPED] for value in replays(n))
 
     def read_box(self, raw: object) -> Decimal:
@@ -156,6 +156,7 @@ class Number(AnswerType[Decimal]):
         return [NumberQuestion(value, *self.bounds([value, *replays()]))]
 
 
+@lru_cache(maxsize=8192)
 def _cuts(value: Decimal, decimals: int) -> tuple[Decimal, Decimal]:
     return rounded(value, decimals), truncated(value, decimals)
 

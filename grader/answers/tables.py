@@ -91,7 +91,10 @@ class PerCluster(AnswerType[list[Any]]):
         boxes = list(range(self.count))  # the student's box for each expected value
         verdicts = [pair(index, value) for index, value in enumerate(given)]
         if sum(verdict.errors for verdict in verdicts) > 1:  # another order would show as two errors at least
-            table = [[pair(index, value) for value in given] for index in range(self.count)]
+            table = [
+                [verdicts[n] if n == index else pair(index, value) for n, value in enumerate(given)]
+                for index in range(self.count)
+            ]
             order = best_pairing([[_fit(verdict) for verdict in row] for row in table])
             paired = [row[column] for row, column in zip(table, order)]
             if sum(map(_fit, paired)) > sum(map(_fit, verdicts)):

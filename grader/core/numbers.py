@@ -55,6 +55,7 @@ def truncated(value: Decimal, decimals: int) -> Decimal:
     return _SETTLE.plus(value).quantize(unit(decimals), ROUND_DOWN, _WIDE)
 
 
+@lru_cache(maxsize=4096)
 def places(value: Decimal) -> int:
     """The decimals that a datum was written with. A third or a root has none to speak of."""
     _, digits, exponent = value.normalize().as_tuple()

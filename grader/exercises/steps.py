@@ -106,7 +106,9 @@ class Step(Generic[T]):
             yield self.type.compare(given, other(EXACT), partial(self._replayed, other))
         for value in self.by_other_formulas():
             verdict = self.type.compare(given, value)
-            yield replace(verdict, misses=tuple(replace(miss, short=False) for miss in verdict.misses))
+            if verdict.shorts:
+                verdict = replace(verdict, misses=tuple(replace(miss, short=False) for miss in verdict.misses))
+            yield verdict
 
     def by_other_formulas(self) -> Iterator[T]:
         for way in formula_arithmetics(self.decimals):
