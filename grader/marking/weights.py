@@ -10,7 +10,7 @@ from typing import TypeVar
 from grader.core.numbers import rounded
 
 K = TypeVar("K")
-_UNITS = tuple(map(Decimal, ("0.25", "0.1", "0.05", "0.01")))
+_UNITS = tuple(map(Decimal, ("0.25", "0.1", "0.05", "0.01", "0.001")))
 _STEP_MOVES, _ALL_MOVE = Decimal("0.3"), Decimal("0.1")  # at most: of the step's marks, and of the exercise's
 _MOST_SIZES = 10
 _PLACES = 9
