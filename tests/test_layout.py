@@ -121,6 +121,7 @@ def test_step_marks_add_up_stay_near_their_shares_and_keep_equal_steps_equal():
         assert sum(found) == pytest.approx(marks) and min(found) > 0
         assert sum(abs(got / marks - share) for got, share in zip(found, shares)) <= Decimal("0.100001")
         assert len(set(zip(weights, found))) == len(set(weights))
+        assert [got for _, got in sorted(zip(weights, found))] == sorted(found)
         round_ones += all(each % Decimal("0.05") == 0 for each in found)
     assert round_ones > 200
 
@@ -138,6 +139,15 @@ def test_the_key_the_feedback_and_the_results_give_a_step_the_same_round_marks()
     shown = re.findall(r'class="figures">([\d.]+) / ([\d.]+)<', (course.root / "results/feedback/1.html").read_text())
     assert [float(most) for _, most in shown] == worth
     assert sum(float(earned) for earned, _ in shown) == pytest.approx(course.totals["1"])
+
+
+def test_half_a_hundredth_is_rounded_up_whatever_the_score():
+    course = Course(exercise("concepts", "questions = 6\npictures = 0\nmarks = 0.75"), ONE)
+    submission = course.key("1")
+    right = submission["answers"]["q1"]
+    for count, total in ((5, 0.63), (2, 0.25), (1, 0.13)):
+        course.grade(write("a.json", submission | {"answers": {"q1": dict(list(right.items())[:count])}}))
+        assert course.totals == {"1": total}
 
 
 def test_long_labels_get_a_row_each_and_no_word_is_broken():

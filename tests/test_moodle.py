@@ -374,6 +374,27 @@ def test_a_regrade_that_moodle_skipped_goes_in_from_a_fresh_worksheet():
     course.override(f"{ANA},total,7,")
     send_grades(course, moodle, old)
     assert moodle.people[ANA].grade == 40
-    assert "replaces the platform's 40.00 with 70" in run(course, "moodle-grades", moodle.worksheet(), status=1)
+    for _ in range(2):
+        assert "replaces the platform's 40.00 with 70" in run(course, "moodle-grades", moodle.worksheet(), status=1)
     moodle.upload_worksheet(course.root / "exports/moodle-grades.csv")
     assert moodle.people[ANA].grade == 70
+
+
+def test_a_grade_of_ours_that_a_teacher_put_back_is_theirs_from_then_on():
+    moodle = Assignment()
+    course = marked(moodle)
+    send_grades(course, moodle)
+    course.override(f"{ANA},total,7,")
+    send_grades(course, moodle)
+    moodle.edit(ANA, grade=40)
+    run(course, "moodle-grades", moodle.worksheet(), status=1)
+    course.override(f"{ANA},total,8,")
+    assert "replaces the platform's 40.00 with 80" in run(course, "moodle-grades", moodle.worksheet(), status=1)
+
+
+def test_rows_that_a_spreadsheet_added_leave_it_a_worksheet():
+    moodle = Assignment()
+    course = marked(moodle)
+    head, *lines = moodle.worksheet().read_text().splitlines()
+    send_grades(course, moodle, write("w.csv", "\n".join([head, ",,,,-,-", *lines, "Total,,,,,400"])))
+    assert moodle.grades == [40, None, 100, None]

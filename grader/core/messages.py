@@ -19,9 +19,9 @@ from grader.core.languages import (
     plural_category,
     with_terms,
 )
-from grader.core.numbers import closed_form, places, rounded, same
+from grader.core.numbers import closed_form, places, rounded, same, unit
 
-_NOISE = Decimal("1e-18")
+_USUAL_DECIMALS = 2
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 LINE_BREAK = "\n"
 _LONGEST_GROUP = 20
@@ -104,8 +104,8 @@ def number_signs(text: str, language: Language) -> str:
 
 @lru_cache(maxsize=8192)
 def _number(value: Decimal, decimals: int, language: Language) -> str:
-    """A value that would print as 0 keeps its first two digits."""
-    is_too_small = abs(value) > _NOISE and not rounded(value, decimals)
+    """With fine data, a square would print as 0, so it keeps its first two digits."""
+    is_too_small = decimals > _USUAL_DECIMALS and unit(2 * decimals + 1) < abs(value) < unit(decimals) / 2
     text = f"{rounded(value, 1 - value.adjusted() if is_too_small else decimals):f}"
     text = text.rstrip("0").rstrip(".") if "." in text else text
     return "0" if text == "-0" else number_signs(text, language)

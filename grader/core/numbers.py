@@ -71,7 +71,7 @@ def closed_form(value: Decimal) -> str | None:
     if same(value, Decimal(fraction.numerator) / fraction.denominator):
         return None if fraction.denominator == 1 else str(fraction)
     square = rounded(value * value, 2)
-    return f"√{square.normalize():f}" if value > 0 and same(square, value * value) else None
+    return f"√{square.normalize():f}" if value > 0 and square and same(square, value * value) else None
 
 
 def to_json(value: Decimal) -> int | float:

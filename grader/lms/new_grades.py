@@ -62,13 +62,12 @@ def new_grades(request: Request, column: str, rows: Iterable[GradeRow]) -> list[
             continue
         elif sent.is_settled or _was_changed_since(row, sent):
             request.attention.append(row.about("platforms.changed_by_hand"))
-            sent = _settled(sent)
+            still_ours = [grade for grade in sent.earlier if grade != row.theirs]
+            sent = _settled(sent).model_copy(update={"earlier": still_ours})
         else:
             written.append([*row.identity, row.ours])
-            if row.theirs not in (None, row.ours, *sent.earlier) or (row.theirs and _is_newer(row, sent)):
+            if row.theirs not in (None, row.ours, *sent.earlier) or _may_be_ours_or_theirs(row, sent):
                 request.attention.append(row.about("platforms.replaces"))
-            if _is_newer(row, sent):
-                sent = sent.model_copy(update={"found": row.theirs, "found_at": row.changed})
         record[row.account] = sent
     request.attention += _no_longer_graded(request, record.values())
     request.notes.append(say("platforms.new_grades", count=len(written), same=up_to_date))
@@ -109,10 +108,13 @@ def _is_up_to_date(row: GradeRow, sent: Sent) -> bool:
     return row.theirs == row.ours and not may_be_outdated
 
 
+def _may_be_ours_or_theirs(row: GradeRow, sent: Sent) -> bool:
+    """An earlier grade of ours that the last download did not show: our upload, or a teacher has put it back."""
+    return row.theirs in sent.earlier and row.theirs != sent.found
+
+
 def _was_changed_since(row: GradeRow, sent: Sent) -> bool:
-    """An earlier grade of ours that the last download did not show yet may be our own upload."""
-    may_be_our_upload = row.theirs in sent.earlier and row.theirs != sent.found
-    if row.theirs is None or may_be_our_upload:
+    if row.theirs is None or _may_be_ours_or_theirs(row, sent):
         return False
     return _is_newer(row, sent) or row.theirs not in (sent.found, *sent.earlier)
 

@@ -40,6 +40,10 @@ class Marking:
     def score(self) -> Decimal:
         return rounded(total([mark.credit * mark.share for mark in self.steps]), 6).normalize()
 
+    def earned(self, marks: Decimal) -> Decimal:
+        """Not from `score`, whose rounding could take 2.125 down to 2.12."""
+        return rounded(rounded(total([mark.credit * mark.share * marks for mark in self.steps]), 9), 2)
+
     @property
     def attempted(self) -> bool:
         return any(mark.status != "blank" for mark in self.steps)

@@ -17,26 +17,27 @@ _PLACES = 9
 
 
 def step_marks(shares: Mapping[K, Decimal], marks: Decimal) -> dict[K, Decimal]:
-    """They add up, and equal steps stay equal. Where no round marks can do that, they are exact."""
+    """They add up, equal steps stay equal, and none overtakes another. Failing that, they are exact."""
     exact = {step: share * marks for step, share in shares.items()}
     sizes = Counter(rounded(each, _PLACES) for each in exact.values())
-    found = _round_sizes(tuple(sizes.items()), marks)
+    found = _round_sizes(tuple(sorted(sizes.items())), marks)
     return {step: found[rounded(each, _PLACES)] for step, each in exact.items()} if found else exact
 
 
 @lru_cache(maxsize=1024)
 def _round_sizes(sizes: tuple[tuple[Decimal, int], ...], marks: Decimal) -> dict[Decimal, Decimal] | None:
-    """The nearest in the largest unit that has any. `sizes` has each step's exact marks, and how many have them."""
+    """The nearest in the largest unit that has any. `sizes` has exact marks, rising, and how many steps have them."""
 
     def moved(choice: tuple[Decimal, ...]) -> Decimal:
         return sum((count * abs(new - old) for new, (old, count) in zip(choice, sizes)), Decimal(0))
 
-    def adds_up(choice: tuple[Decimal, ...]) -> bool:
-        return sum(new * count for new, (_, count) in zip(choice, sizes)) == marks
+    def is_sound(choice: tuple[Decimal, ...]) -> bool:
+        adds_up = sum(new * count for new, (_, count) in zip(choice, sizes)) == marks
+        return adds_up and list(choice) == sorted(choice)
 
     for unit in _UNITS if len(sizes) <= _MOST_SIZES else ():
         choices = product(*(_near(size, unit) for size, _ in sizes))
-        best = min(filter(adds_up, choices), key=moved, default=None)
+        best = min(filter(is_sound, choices), key=moved, default=None)
         if best and moved(best) <= _ALL_MOVE * marks:
             return {old: new for new, (old, _) in zip(best, sizes)}
     return None

@@ -1,6 +1,6 @@
 """What is printed of a marked step, in feedback and in the terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import accumulate, pairwise
@@ -16,26 +16,24 @@ _BARE = (say("marking.correct"), say("marking.blank"))
 
 
 def as_marks(marks: Decimal) -> object:
-    """Whatever the exercise's decimals. Marks that are not round are a fraction, so that they still add up."""
+    """Whatever the exercise's decimals. Marks that are not round are a fraction, where they are a simple one."""
     is_round = same(marks, rounded(marks, _MOST_PLACES))
     fraction = None if is_round else closed_form(marks)
-    return fraction if fraction and "√" not in fraction else AsWritten(rounded(marks, _MOST_PLACES))
-
-
-def _adding_up(values: Iterable[Decimal]) -> list[Decimal]:
-    """In hundredths, with the same sum."""
-    sums = [rounded(rounded(each, 5), 2) for each in accumulate(values, initial=ZERO)]
-    return [after - before for before, after in pairwise(sums)]
+    return fraction if fraction and "√" not in fraction else _in_full(marks)
 
 
 def out_of(marking: Marking, marks: Decimal) -> list[Message]:
-    """What each step has earned, and its most."""
-    earned = _adding_up(mark.credit * mark.share * marks for mark in marking.steps)
-    maxima = _adding_up(mark.share * marks for mark in marking.steps)
-    return [
-        say("course.out_of", marks=AsWritten(most if mark.credit == 1 else min(own, most)), max=AsWritten(most))
-        for mark, own, most in zip(marking.steps, earned, maxima)
-    ]
+    """What each step has earned, and its most. Where those are whole hundredths, they add up to the exercise's."""
+    maxima = [mark.share * marks for mark in marking.steps]
+    earned = [mark.credit * most for mark, most in zip(marking.steps, maxima)]
+    if all(same(most, rounded(most, 2)) for most in maxima):
+        sums = [rounded(rounded(each, 9), 2) for each in accumulate(earned, initial=ZERO)]
+        earned = [after - before for before, after in pairwise(sums)]
+    return [say("course.out_of", marks=_in_full(own), max=_in_full(most)) for own, most in zip(earned, maxima)]
+
+
+def _in_full(marks: Decimal) -> AsWritten:
+    return AsWritten(rounded(marks, _MOST_PLACES))
 
 
 def figures_in(blocks: Sequence[Block]) -> list[Figure]:

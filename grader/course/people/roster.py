@@ -47,6 +47,7 @@ _TEST_NAMES = {
     "pruebaestudiantede",
 }
 _NO_GROUP = {"defaultgroup", "grupopredeterminado", "grupopordefecto"}  # Moodle's, for anyone in none or in several
+_TOTALS = ("total", "totales")
 POINTS_ROWS = {"pointspossible", "puntosposibles"}
 _HEADER_SEARCH = 30
 
@@ -177,10 +178,8 @@ def _tell_platform_ids(columns: dict[str, int], header: Row | None, rows: list[R
     for role, column in list(columns.items()):
         if not role.startswith("id") or not rows:
             continue
-        if (
-            all(re.fullmatch(r"particip[^\W\d]* ?[0-9]+", row[column].lower()) for row in rows if row[column])
-            and rows[0][column]
-        ):
+        cells = [squashed(row[column]) for row in rows if squashed(row[column]) not in ("", *_TOTALS)]
+        if cells and all(re.fullmatch("particip[a-z]*[0-9]+", cell) for cell in cells):
             columns["moodle"] = columns.pop(role)
         elif canvas and heads[column] == "id":
             columns["canvas"] = columns.pop(role)
@@ -236,7 +235,7 @@ def _why_left_out(row: Row, columns: dict[str, int], header: Row | None) -> str 
         return "test_student"
     if header and sum(map(bool, header.cells)) > 1 and not name and not any(row.cells[1:]) and " " in row[0]:
         return "not_a_student"
-    return "not_a_student" if squashed(row[0]) in ("total", "totales") else None
+    return "not_a_student" if squashed(row[0]) in _TOTALS else None
 
 
 def _check(people: list[Person], columns: dict[str, int]) -> None:

@@ -63,7 +63,11 @@ class Assessment:
 
     def marks(self, exercise: Exercise) -> Decimal | None:
         score = self.score(exercise)
-        return None if score is None or exercise.void else rounded(score * exercise.marks, 2)
+        if score is None or exercise.void:
+            return None
+        if self.script and exercise.id in self.script.markings and exercise.id not in self.case.overrides:
+            return self.script.markings[exercise.id].earned(exercise.marks)
+        return rounded(score * exercise.marks, 2)
 
     @property
     def raw(self) -> Decimal | None:

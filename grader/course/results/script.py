@@ -63,7 +63,7 @@ def mark_script(plan: Plan, problems: Problems, file: Handed, answers: Mapping[s
                 "course.unknown_keys", exercise=name, found=list(map(excerpt, misplaced[:10]))
             )
         elif not marking.settled:
-            sizes = {"marks": marking.score * exercise.marks, "max": exercise.marks}
+            sizes = {"marks": marking.earned(exercise.marks), "max": exercise.marks}
             script.unmarkable[name] = say("course.unsettled", exercise=name, what=say("marking.open_ties"), **sizes)
         else:
             script.notes += [say("input.at", place=f"{name}.{e.step.id}", what=e.message) for e in unreadable[:3]]
