@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 
 import pytest
 
@@ -153,3 +154,13 @@ def test_a_teachers_change_survives_a_new_title_and_an_old_download(marked_class
         return [row[-1] for row in rows(export(marked_class, "canvas-grades", source, column="9"))[1:]]
 
     assert [graded("Clustering", ""), graded("Renamed", entered), graded("Clustering", "")] == [["4.00"], [], []]
+
+
+def test_a_text_entry_whose_quotes_an_editor_curled():
+    course = Course(roster=platforms.blackboard())
+    curled = re.sub(r'"([^"]*)"', r"“\1”", json.dumps(course.key("0041")))
+    receipt = f"Assignment: HW\n\nSubmission Field:\n{curled}\n\nComments:\n\nFiles:\nNo files\n"
+    course.grade(
+        download("s.zip", (f"HW_{course.sheets['0041']['ids']['username']}_attempt_2026-10-05-09-05-11.txt", receipt))
+    )
+    assert course.totals["0041"] == 10

@@ -227,3 +227,11 @@ def test_a_question_too_long_for_canvas_is_left_out():
     large = f'[[exercise]]\nkind = "dendrogram"\nproblem = {{points = {{{points}}}, linkage = "single"}}\n'
     course = Course('[[exercise]]\nkind = "centroid"\n' + large, "id\n1")
     assert "16384" in grader("export", course.root, "--to", "canvas-quiz", "--variants", 1, status=1).stdout
+
+
+def test_a_spanish_moodle_quiz_prints_the_decimal_point_that_it_asks_for():
+    course = Course('[[exercise]]\nkind = "dendrogram"', options='language = "es"')
+    root = ElementTree.parse(api.export(course.root, "moodle-quiz", variants=1).path)
+    for part in ("questiontext", "generalfeedback"):
+        cells = re.findall(r"<td[^>]*>([^<]+)</td>", root.find(f".//{part}/text").text)
+        assert cells and all(re.fullmatch(r"\d+\.\d+", cell) for cell in cells)
