@@ -1,6 +1,8 @@
 """Laying out a page with WeasyPrint, and finding where its empty slots came to lie."""
 
+import atexit
 import contextlib
+import gc
 import io
 import logging
 import threading
@@ -81,7 +83,14 @@ def _fonts() -> tuple[Any, Any, Any]:
     from weasyprint.urls import URLFetcher
 
     configuration, fetcher = FontConfiguration(), URLFetcher(allowed_protocols=["data"])
+    atexit.register(_forget_fonts)
     return configuration, fetcher, CSS(string=font_faces(), font_config=configuration, url_fetcher=fetcher)
+
+
+def _forget_fonts() -> None:
+    """WeasyPrint cannot clear up after them once Python has begun to unload its modules."""
+    _fonts.cache_clear()
+    gc.collect()
 
 
 @contextlib.contextmanager
