@@ -75,6 +75,7 @@ class Term:
     takes_second_form: bool
 
     @staticmethod
+    @lru_cache(maxsize=256)
     def of(name: str, one: str, language: Language) -> "Term":
         """By the language's rules."""
         rule = {key: in_language(texts, language) for key, texts in catalogue("language").items()}
@@ -89,7 +90,6 @@ class Term:
         return Term(name, one, many, bool(re.search(rule["second_form"], one)))
 
 
-@cache
 def _default_term(name: str, language: Language) -> Term:
     return Term.of(name, in_language(catalogue("terms")[name], language), language)
 

@@ -11,7 +11,8 @@ from grader.core.messages import Message, say
 from grader.core.parallel import Workers
 from grader.course.assignment.plan import Plan
 from grader.course.folder import Folder
-from grader.course.handin.log import Log
+from grader.course.handin.log import Stored
+from grader.course.handin.uploaders import Uploader, moodle_uploader
 from grader.course.manifest import Manifest, Sheet
 from grader.course.people.directory import Directory
 from grader.course.people.roster import Person, Roster
@@ -45,8 +46,10 @@ class Request:
         return self.manifest.assignment
 
     @cached_property
-    def log(self) -> Log:
-        return self.folder.load_log()
+    def moodle_uploads(self) -> list[tuple[Uploader, Stored]]:
+        """Each imported file that has one of Moodle's names."""
+        files = (stored for each in self.folder.load_log().imports for stored in each.files)
+        return [(uploader, stored) for stored in files if (uploader := moodle_uploader(stored.origin))]
 
     @cached_property
     def exported(self) -> ExportedGrades:

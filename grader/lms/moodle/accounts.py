@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from grader.core.errors import GraderError
 from grader.core.messages import say
-from grader.course.handin.uploaders import Uploader, group_key, moodle_uploader
+from grader.course.handin.uploaders import Uploader, group_key
 from grader.course.manifest import Sheet
 from grader.course.people.directory import Directory
 from grader.course.people.roster import Person, Roster
@@ -14,18 +14,13 @@ from grader.lms.request import Request
 from grader.tabular.tables import squashed
 
 
-def _all_uploaders(request: Request) -> list[Uploader]:
-    names = (stored.origin for each in request.log.imports for stored in each.files)
-    return list(filter(None, map(moodle_uploader, names)))
-
-
 def has_hidden_uploaders(request: Request) -> bool:
-    return any(uploader.hidden for uploader in _all_uploaders(request))
+    return any(uploader.hidden for uploader, _ in request.moodle_uploads)
 
 
 def _is_of_another_assignment(request: Request, roster: Roster) -> bool:
     """Each assignment numbers its participants anew."""
-    accounts = {uploader.account for uploader in _all_uploaders(request)}
+    accounts = {uploader.account for uploader, _ in request.moodle_uploads}
     numbers = {person.ids.get("moodle") for person in roster.people}
     return bool(accounts) and not is_for_groups(roster) and accounts.isdisjoint(numbers)
 

@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from grader.course.handin.log import Log
-from grader.course.handin.uploaders import group_key, moodle_uploader
+from grader.course.handin.uploaders import group_key
 from grader.course.people.roster import Person
+from grader.lms.request import Request
 
 _ZONE_STEP = timedelta(minutes=15)
 _WIDEST = timedelta(hours=26)
 _MINUTE = timedelta(minutes=1)  # a worksheet has no seconds
 
 
-def server_ahead_by(log: Log, people: Iterable[Person], *, by_group: bool) -> timedelta:
+def server_ahead_by(request: Request, people: Iterable[Person], *, by_group: bool) -> timedelta:
     """An archive dates each upload by the server's clock. It is none unless most uploads agree on it."""
-    uploaded = _last_uploads(log, by_group=by_group)
+    uploaded = _last_uploads(request, by_group=by_group)
     gaps = []
     for person in people:
         account = group_key(person.group or "") if by_group else person.ids["moodle"]
@@ -25,11 +25,10 @@ def server_ahead_by(log: Log, people: Iterable[Person], *, by_group: bool) -> ti
     return next((offset for offset, count in offsets.items() if 2 * count > len(gaps)), timedelta())
 
 
-def _last_uploads(log: Log, *, by_group: bool) -> dict[str, datetime]:
+def _last_uploads(request: Request, *, by_group: bool) -> dict[str, datetime]:
     last: dict[str, datetime] = {}
-    for stored in (stored for each in log.imports for stored in each.files):
-        uploader = moodle_uploader(stored.origin)
-        if uploader and stored.dated and not uploader.typed:
+    for uploader, stored in request.moodle_uploads:
+        if stored.dated and not uploader.typed:
             account = group_key(uploader.name) if by_group else uploader.account
             last[account] = max(stored.dated, last.get(account, stored.dated))
     return last

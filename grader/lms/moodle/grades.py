@@ -42,7 +42,7 @@ def _worksheet(request: Request, roster: Roster, header: Row) -> Product:
     if not {"grade", "maximum", "graded"} <= columns.keys():
         raise GraderError(say("platforms.no_maximum"))
     identity = sorted(roster.columns[role] for role in ("moodle", "name", "email") if role in roster.columns)
-    shift = server_ahead_by(request.log, roster.people, by_group=is_for_groups(roster))
+    shift = server_ahead_by(request, roster.people, by_group=is_for_groups(roster))
 
     def row(person: Person, result: Result) -> GradeRow:
         with about(person.cell(roster.columns["moodle"])):
