@@ -398,3 +398,12 @@ def test_rows_that_a_spreadsheet_added_leave_it_a_worksheet():
     head, *lines = moodle.worksheet().read_text().splitlines()
     send_grades(course, moodle, write("w.csv", "\n".join([head, ",,,,-,-", *lines, "Total,,,,,400"])))
     assert moodle.grades == [40, None, 100, None]
+
+
+@pytest.mark.parametrize(
+    ("language", "advice"),
+    [("en", "“Previous attempts”. Upload this file again"), ("es", "«Intentos previos». Sube de nuevo este archivo")],
+)
+def test_the_hand_outs_steps_say_how_a_reopened_attempt_gets_its_sheet_back(language, advice):
+    course = Course(roster=LIST, options=f'language = "{language}"')
+    assert advice in run(course, "moodle-handout", Assignment(language).worksheet())
