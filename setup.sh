@@ -7,7 +7,7 @@ cd "$(dirname "$0")"
 packages=(libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-dejavu-core fonts-droid-fallback)
 case "${1:-}" in
   demo) project=. ;;
-  test) project=".[dev]"; packages+=(chromium firefox-esr git pandoc poppler-utils webkit2gtk-driver weka xauth xvfb) ;;
+  test) project=".[dev]"; packages+=(chromium firefox-esr git pandoc poppler-utils texlive-latex-recommended lmodern webkit2gtk-driver weka xauth xvfb) ;;
   *) echo "Usage: $0 demo|test" >&2; exit 2 ;;
 esac
 python3 -c "import ensurepip" 2>/dev/null || packages+=(python3-venv)

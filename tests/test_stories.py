@@ -1,6 +1,8 @@
 """The instructor's texts, names and data sets, and documents to edit."""
 
 import io
+import re
+import shutil
 import subprocess
 import zipfile
 from pathlib import Path
@@ -152,6 +154,23 @@ def test_sheets_are_exported_to_edit(monkeypatch):
     grader("export", course.root, "--to", "markdown", "--out", "m.zip")
     worksheet, key = (zipfile.ZipFile("m.zip").read(f"001/{name}.md") for name in ("worksheet", "key"))
     assert b"| Final SSE |" in worksheet and b"###" not in worksheet and b"### Final SSE" in key
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_exported_latex_compiles_with_its_symbols():
+    grader("export", told().root, "--to", "latex", "--out", "t.zip")
+    zipfile.ZipFile("t.zip").extractall()
+    for name in ("worksheet", "key"):
+        subprocess.run(["pdflatex", "-halt-on-error", f"{name}.tex"], cwd="001", check=True, capture_output=True)
+    assert "≈" in subprocess.check_output(["pdftotext", "001/key.pdf", "-"], text=True)
+
+
+def test_word_tables_and_figures_have_the_size_that_they_need():
+    grader("export", told().root, "--to", "word", "--out", "w.zip")
+    text = zipfile.ZipFile(zipfile.ZipFile("w.zip").extract("001/worksheet.docx")).read("word/document.xml").decode()
+    names, first_point, *_ = map(int, re.findall(r'gridCol w:w="(\d+)"', text))
+    assert names > 1.5 * first_point
+    assert 50 < max(map(int, re.findall(r'extent cx="(\d+)"', text))) / 36_000 < 90  # millimetres
 
 
 def test_the_instructors_text_reaches_word_whole():

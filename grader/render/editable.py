@@ -1,5 +1,6 @@
 """Problems and solutions as Markdown with figures, and through pandoc as Word or LaTeX."""
 
+import re
 import shutil
 import subprocess
 import tempfile
@@ -8,8 +9,10 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import quote
 
+from grader.answers.fields import Field
 from grader.core.blocks import Block, Line, Table, Text, unfolded
 from grader.core.errors import GraderError
+from grader.core.languages import TEMPLATES
 from grader.core.markdown import Markdown, picture_file
 from grader.core.messages import Voice, say
 from grader.render.figures.drawing import PAGE
@@ -23,7 +26,9 @@ from grader.render.plain_markdown import escaped, rewritten, table_row
 
 Format = Literal["md", "docx", "tex"]
 _READ_AS = "commonmark+pipe_tables+tex_math_dollars"
-_BOX = "\u2003" * 5
+_BLANKS = {"number": 5, "choice": 8, "set": 18, "text": 60}  # the length of the line to write on
+_WIDTHS = TEMPLATES / "pandoc" / "widths.lua"
+_BEYOND_LATIN = re.compile(r"[^\0-\u017f]")
 
 
 class Document:
@@ -53,7 +58,7 @@ class Document:
         for part in form_parts(section.exercise.id, section.problem, voice):
             grid, first = part.grid, part.grid.rows[0].fields[0]
             heads = [*map(voice, grid.stubs), *(voice(head) or part.title for head in grid.heads)]
-            rows = [[*map(voice, row.captions), *[_BOX] * len(grid.heads)] for row in grid.rows] * first.lines
+            rows = [[*map(voice, row.captions), *map(_blank, row.fields)] for row in grid.rows] * first.lines
             self.add([Line(part.title, strong=True)] if heads != [part.title] else [])
             lines = [list(map(escaped, heads)), ["--"] * len(heads), *(list(map(escaped, row)) for row in rows)]
             self._paragraphs.append("\n".join(map(table_row, lines)))
@@ -116,10 +121,23 @@ class Document:
                 Path(folder, path).write_bytes(data)
             language = f"lang={self._writer.voice.language}"
             command = [pandoc(), "--standalone", "--from", _READ_AS, "--metadata", language, "--output", f"out.{form}"]
+            command += ["--lua-filter", str(_WIDTHS), "--variable", "geometry:margin=2cm"]
             run = subprocess.run(command, input=markdown, cwd=folder, capture_output=True, check=False)
             if run.returncode:
                 raise GraderError(say("workflows.pandoc_failed", what=run.stderr.decode(errors="replace")[:300]))
-            return Path(folder, f"out.{form}").read_bytes()
+            converted = Path(folder, f"out.{form}").read_bytes()
+        return _with_macros(converted.decode()).encode() if form == "tex" else converted
+
+
+def _blank(field: Field) -> str:
+    return "_" * _BLANKS[field.control]
+
+
+def _with_macros(latex: str) -> str:
+    """pdfLaTeX stops at a symbol such as ≈, and the other engines' default font leaves it out."""
+    from pylatexenc.latexencode import unicode_to_latex
+
+    return _BEYOND_LATIN.sub(lambda symbol: unicode_to_latex(symbol[0], unknown_char_warning=False), latex)
 
 
 def pandoc() -> str:

@@ -9,6 +9,7 @@ from grader.render.figures.drawing import Circles, Drawing, Label, Lines
 from grader.render.fonts import font_path
 
 _SCALE = 4  # pixels per point while drawing; halving the result smooths the edges
+_DPI = 72 * _SCALE // 2
 _ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
 
 
@@ -18,7 +19,7 @@ def to_png(drawing: Drawing) -> bytes:
     if drawing.backdrop:
         image.paste(_shared(drawing.backdrop))
     data = io.BytesIO()
-    _paint(image, drawing).reduce(2).save(data, "PNG", compress_level=2)
+    _paint(image, drawing).reduce(2).save(data, "PNG", compress_level=2, dpi=(_DPI, _DPI))
     return data.getvalue()
 
 
