@@ -325,6 +325,7 @@ def test_undo_brings_back_the_earlier_mark_and_a_fixed_total_is_not_changed_in_v
     for marks in "12":
         client.ask("decide", marking(client, marks))
     for _ in range(2):
+        client = Client(client.desk.scratch)  # the desk is started again
         client.ask("decide", {"undo": beside.decisions()[0].model_dump_json(exclude_none=True)})
         totals.append(beside.result("001").total)
     assert totals == [5, 10]
@@ -355,3 +356,66 @@ def test_every_page_of_marks_says_that_edits_wait_and_a_version_is_named(client)
     assert all("none of its edits counts yet" in client.ask(page).text for page in ("mark", "students"))
     client.ask("decide", {"kind": "name", "student": "001", "name": "Sample Bo"})
     assert 'name="name" value="Sample Bo"' in client.ask("student?id=001").text
+
+
+def test_new_sheets_and_withdrawals_are_listed_and_undone(client):
+    course = Course()
+    first, answers = course.sheets["001"], write("a.json", course.key("001"))
+    client.ask("reissue", {"student": "001"})
+    to_the_new_sheet = write("b.json", course.key("001"))
+    client.ask("reissue", {"student": "001"})
+    client.ask("withdraw", {"student": "002"})
+    listed = client.ask("decisions").text
+    assert [listed.count(each) for each in ("New sheet", '/restore"', '/reinstate"')] == [2, 1, 1]
+
+    for _ in range(2):
+        client.ask("restore", {"student": "001"})
+    assert [course.sheets["001"][key] for key in ("sheet", "problems")] == [first["sheet"], first["problems"]]
+    assert course.key("001")["sheet"] == first["sheet"] and "New sheet" not in client.ask("decisions").text
+    course.grade(answers)
+    assert course.totals["001"] == 10
+    course.grade(to_the_new_sheet, status=1)
+    assert course.totals["001"] is None
+
+
+def test_a_new_sheet_stays_once_the_class_has_new_problems(client):
+    course = Course()
+    client.ask("reissue", {"student": "001"})
+    course.generate("--reissue", "q1")
+    assert "Replaced since" in client.ask("decisions").text
+    with pytest.raises(api.GraderError, match="problems have changed"):
+        api.Course(course.root).restore_sheet("001")
+
+
+@pytest.mark.parametrize("name", ["o'cy sample", "CY@example.edu"])
+def test_a_named_version_reaches_moodle(client, name):
+    root = api.generate(write("hw.toml", "seed = 1\n" + TWO), count=3, pdf=False).path
+    api.grade(root, [root / "instructor/keys/001.json", root / "instructor/keys/002.json"])
+    client.ask("decide", {"kind": "name", "student": "002", "name": name})
+    course = api.Course(root)
+    exported = course.export("moodle-grades", roster=platforms.worksheet())
+    ((_, who, *_, grade),) = platforms.rows(exported.path)[1:]
+    assert (who, grade) == ("Sample O'Cy", "100.00") and "001" in exported.attention[0].message
+
+    course.decide(api.Decision(kind="name", student="001", name=platforms.CY))
+    exported = course.export("moodle-grades", roster=platforms.worksheet())
+    assert "name the same student" in exported.attention[0].message
+    course.decide(api.Decision(kind="name", student="001", name="Sample Ána"))
+    assert "fits 2 rows" in course.export("moodle-grades", roster=platforms.worksheet()).attention[0].message
+
+
+def test_stopping_the_desk_during_an_import_loses_nothing(tmp_path_factory):
+    course = Course(roster="id\n" + "\n".join(f"s{n}" for n in range(150)))
+    work = archive(tmp_path_factory.mktemp("work") / "all.zip", {f"{n}.json": course.key(n) for n in course.sheets})
+    script = "import sys; from tests.test_desk import *; work = Path(sys.argv[1])\n"
+    script += "Client(work.parent).ask('mark', {'files': (work.open('rb'), work.name)})"
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+    with subprocess.Popen([sys.executable, "-c", script, work], env=environment) as running:
+        while not any(course.root.glob("instructor/submissions/[0-9a-f]*")) and running.poll() is None:
+            time.sleep(0.001)
+        running.kill()
+    assert not (course.root / "results/results.json").exists()
+    again = Client(work.parent)
+    assert again.ask("mark").status_code == 200
+    again.ask("mark", {"files": (io.BytesIO(work.read_bytes()), "all.zip")})
+    assert set(course.totals.values()) == {10} and {each["attempts"] for each in course.results.values()} == {1}

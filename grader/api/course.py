@@ -8,10 +8,10 @@ from os import PathLike
 from pathlib import Path
 
 from grader.api import deciding, grading, state
-from grader.api.describing import attempt_records, student_record
+from grader.api.describing import attempt_records, sheet_changes, student_record
 from grader.api.documents import printable_form, update_documents
 from grader.api.generating import audience_of, issue_sheets, notes_on, rehearse, sample_problems
-from grader.api.records import Attempt, Exported, Issued, Marked, Rehearsal, Student
+from grader.api.records import Attempt, Exported, Issued, Marked, Rehearsal, SheetChange, Student
 from grader.api.state import Current, Reader
 from grader.api.summary import Location
 from grader.core.errors import GraderError, speaking
@@ -21,7 +21,9 @@ from grader.core.parallel import Progress, Workers
 from grader.core.times import now
 from grader.course.assignment.plan import Plan, read_plan
 from grader.course.folder import Folder
+from grader.course.issuing.restoring import restored
 from grader.course.issuing.sheets import Intent
+from grader.course.manifest import Manifest, Sheet
 from grader.course.people.directory import Directory
 from grader.course.people.roster import Person, load_roster
 from grader.course.results.case import Case
@@ -102,6 +104,10 @@ class Course:
         with self._reading() as (term, _):
             return [entry.decision for entry in term.overrides.entries]
 
+    def sheet_changes(self) -> list[SheetChange]:
+        """New sheets for single students, and withdrawals."""
+        return sheet_changes(self._reader.manifest())
+
     # Commands
 
     def locked(self) -> AbstractContextManager[None]:
@@ -171,6 +177,21 @@ class Course:
         with self._changing() as current:
             before = self._reader.stored_term(current.manifest)
             return self._settle(before, deciding.undone(before, decisions))
+
+    def revert(self, decision: Decision) -> list[Result]:
+        """Like `undo`, but one that replaced another on the same work gives way to it again."""
+        with self._changing() as current:
+            before = self._reader.stored_term(current.manifest)
+            return self._settle(before, deciding.reverted(before, decision))
+
+    def restore_sheet(self, student: str) -> Student:
+        """Take back the last sheet that `reissue_students` gave them, and their group."""
+        with self._changing() as current:
+            old = current.manifest
+            sheet = Directory(old.sheets).require(student)
+            new = restored(old, sheet, now())
+            self._amend(current, new, [each for each in old.sheets if each.sheet == sheet.sheet])
+            return student_record(self._folder, Directory(new.sheets).require(sheet.student))
 
     def withdraw(self, *students: str) -> list[Student]:
         """Take them out of the hand-outs, the results and the exports. Their sheets and attempts stay on record."""
@@ -264,12 +285,17 @@ class Course:
             new = old.with_withdrawal(named, moment)
             if not new.enrolled:
                 raise GraderError(say("workflows.nobody_left"))
-            term = self._reader.stored_term(new) if self._folder.last_grades() else None
-            printed = any(any(self._folder.student(sheet).glob("worksheet.*")) for sheet in old.sheets)
-            update_documents(self._folder, old, new, [], printable_form(printed), self._workers)
-            if term:
-                self._publish(replace(term, manifest=self._reader.manifest()), current)
+            self._amend(current, new, [])
             return [student_record(self._folder, sheet) for sheet in new.sheets if sheet.student in named]
+
+    def _amend(self, current: Current, new: Manifest, outdated: Sequence[Sheet]) -> None:
+        """Save the manifest, and bring the documents and any results up to date with it."""
+        old = current.manifest
+        term = self._reader.stored_term(new) if self._folder.last_grades() else None
+        printed = any(any(self._folder.student(sheet).glob("worksheet.*")) for sheet in old.sheets)
+        update_documents(self._folder, old, new, outdated, printable_form(printed), self._workers)
+        if term:
+            self._publish(replace(term, manifest=self._reader.manifest()), current)
 
 
 def _case(term: Term, student: str) -> Case:

@@ -6,14 +6,15 @@ from pathlib import Path
 
 from grader.core.errors import GraderError, Unreadable, about
 from grader.core.messages import Message, say
+from grader.core.numbers import rounded
 from grader.course.handin.log import Log
 from grader.course.manifest import Manifest, Sheet
 from grader.course.results.binding import bind
 from grader.course.results.concerns import why_idle
-from grader.course.results.decisions import Decision
+from grader.course.results.decisions import ON_A_HOLD, Decision
 from grader.course.results.holds import as_row
 from grader.course.results.overrides import Overrides, edited, read_overrides
-from grader.course.results.rows import Entry, RowReader
+from grader.course.results.rows import Entry, RowReader, share_of
 from grader.course.results.term import Term
 from grader.tabular.tables import Table, read_table, tidy
 
@@ -89,7 +90,35 @@ def with_entries(manifest: Manifest, overrides: Overrides, entries: Sequence[Ent
 
 
 def decided(term: Term, entries: Sequence[Entry]) -> Term:
-    return _rewritten(term, *with_entries(term.manifest, term.overrides, entries))
+    """Each remembers those that it replaced."""
+    table, removed = with_entries(term.manifest, term.overrides, entries)
+    after, olds = _rewritten(term, table, removed), {old.slot: old for old in removed}
+    bindings = dict(after.log.bindings)
+    for new, binding in after.bound:
+        old = olds.get(new.slot)
+        was = term.log.bindings.get(old.key) if old else None
+        if old and was and was.files == binding.files and new.decision.kind not in (*ON_A_HOLD, "ignore"):
+            differs = old.decision.gist != new.decision.gist
+            replaced = [*(was.replaced or []), *[old.decision] * differs]
+            bindings[new.key] = binding.model_copy(update={"replaced": replaced or None})
+    return after.with_bindings(bindings)
+
+
+def reverted(term: Term, decision: Decision) -> Term:
+    after = undone(term, [decision])
+    left = {entry.key for entry in after.overrides.entries}
+    removed, binding = next(each for each in term.bound if each[0].key not in left)
+    case = term.case(term.sheet(removed.students[0])) if binding.replaced else None
+    if not case or not binding.replaced or not all(each.is_among(binding.files or []) for each in case.contenders):
+        return after
+    *rest, last = binding.replaced
+    if last.marks is not None:  # the exercise may have been reweighted since
+        maximum = RowReader(term.manifest, {}).maxima[last.exercise or ""]
+        last = last.model_copy(update={"marks": rounded(share_of(last) * maximum, 4).normalize(), "out_of": None})
+    (entry,) = checked(term.manifest, [last])
+    after = decided(after, [entry])
+    binding = after.log.bindings[entry.key].model_copy(update={"replaced": rest or None})
+    return after.with_bindings(after.log.bindings | {entry.key: binding})
 
 
 def refuse_idle(term: Term, entries: Sequence[Entry]) -> None:

@@ -1,11 +1,14 @@
 """Students and attempts, as the API's records."""
 
 from copy import deepcopy
+from datetime import datetime
+from functools import partial
 
-from grader.api.records import Attempt, File, Student
+from grader.api.records import Attempt, File, SheetChange, Student
 from grader.course.folder import Folder
 from grader.course.handin.handed import Handed
-from grader.course.manifest import Sheet
+from grader.course.issuing.restoring import restorable
+from grader.course.manifest import Manifest, Sheet
 from grader.course.results.case import Case
 from grader.course.results.lateness import lateness_of
 
@@ -21,6 +24,19 @@ def student_record(folder: Folder, sheet: Sheet) -> Student:
         folder=folder.student(sheet),
         withdrawn=bool(sheet.withdrawn),
     )
+
+
+def sheet_changes(manifest: Manifest) -> list[SheetChange]:
+    """Oldest first."""
+    changes = []
+    for sheet in manifest.sheets:
+        change = partial(SheetChange, student=sheet.student, name=sheet.name)
+        for reissue in (each for each in manifest.reissues if not each.replaced.keys().isdisjoint(sheet.codes)):
+            is_last = reissue is restorable(manifest, sheet)
+            changes.append(change(kind="new_sheet", time=datetime.fromisoformat(reissue.time), can_be_undone=is_last))
+        if sheet.withdrawn:
+            changes.append(change(kind="withdrawal", time=sheet.withdrawn, can_be_undone=True))
+    return sorted(changes, key=lambda each: each.time)
 
 
 def attempt_records(folder: Folder, case: Case) -> list[Attempt]:

@@ -24,6 +24,16 @@ class Student(Record):
     withdrawn: bool
 
 
+class SheetChange(Record):
+    """A decision about a student's sheet, which `restore_sheet` or `reinstate` takes back."""
+
+    kind: Literal["new_sheet", "withdrawal"]
+    student: str
+    name: str
+    time: datetime
+    can_be_undone: bool
+
+
 class File(Record):
     origin: str  # its name in the import
     reference: str  # its name in a decision

@@ -45,6 +45,11 @@ class Edition(Record):
     box_map: str | None = None  # of its worksheet.pdf
     earlier_box_maps: list[str] = Field(default_factory=list)  # paper printed before a reprint may still be about
 
+    @property
+    def as_edition(self) -> dict[str, Any]:
+        """Those of its fields that every edition has."""
+        return {key: getattr(self, key) for key in Edition.model_fields}
+
 
 class Earlier(Edition):
     """An edition that a reissue replaced."""
@@ -113,6 +118,7 @@ class Reissue(Record):
     exercises: list[str]
     students: list[str]
     changes: list[str]
+    replaced: dict[str, str] = Field(default_factory=dict)  # by the code of each student's new sheet, their old one's
 
 
 class Manifest(Record):

@@ -19,6 +19,7 @@ from grader.course.people.roster import Person, Roster
 from grader.course.results.exported import ExportedGrades
 from grader.course.results.records import Result, Results
 from grader.course.results.term import Term
+from grader.lms.versions import Takers, takers
 from grader.tabular.tables import Row
 
 
@@ -79,15 +80,31 @@ class Request:
     def matched(self, roster: Roster) -> list[tuple[Person, Sheet]]:
         """Each row's sheet. Whoever is on one side only is listed."""
         pairs = Directory(self.manifest.sheets).matches(roster.people)
+        if self.manifest.anonymous and (given := self.takers(roster)).named:
+            return self._by_their_names(roster, given)
         found = [(person, sheet) for person, sheet in pairs if sheet and not sheet.withdrawn]
         if not found:
-            raise GraderError(say("platforms.nobody_matches"))
+            raise GraderError(
+                say("platforms.name_the_versions" if self.manifest.anonymous else "platforms.nobody_matches")
+            )
         listed = {sheet.student for _, sheet in found}
         self.attention += [say("platforms.no_sheet", who=f"{p.name} ({p.student})") for p, sheet in pairs if not sheet]
         self.attention += [
             say("platforms.not_listed", who=s.who) for s in self.manifest.enrolled if s.student not in listed
         ]
         return found
+
+    def takers(self, roster: Roster) -> Takers:
+        found = takers(self.term(), roster.people)
+        self.attention += found.doubts
+        return found
+
+    def _by_their_names(self, roster: Roster, given: Takers) -> list[tuple[Person, Sheet]]:
+        """Spare versions, and students who took none, are to be expected."""
+        handed_in = (result for result in self.result_of.values() if result.status != "missing")
+        nameless = [result.student for result in handed_in if result.student not in given.named]
+        self.attention += [say("platforms.version_nameless", version=version) for version in nameless]
+        return [(person, given.sheets[person.student]) for person in roster.people if person.student in given.sheets]
 
     def graded(self, pairs: Iterable[tuple[Person, Sheet]]) -> Iterator[tuple[Person, Sheet, Result]]:
         """Those who have a grade. The others are listed."""

@@ -74,12 +74,12 @@ class Authors:
 
     def _doubt(self, author: Sheet, code: str, arrived: datetime) -> Message | None:
         if code in author.codes:
-            withdrawn = next((each.withdrawn for each in author.earlier if each.sheet == code), None)
+            withdrawn = next((each.withdrawn for each in reversed(author.earlier) if each.sheet == code), None)
             return say("course.withdrawn_sheet", code=code) if withdrawn and arrived > withdrawn else None
         if owner := self.by_code.get(code):
             return say("course.other_students_sheet", author=author.who, code=code, owner=owner.who)
         if not code:
-            had_one_sheet = author.code_at(arrived) == author.codes[0] and not author.left
+            had_one_sheet = all(arrived <= each.replaced for each in author.earlier) and not author.left
             return None if had_one_sheet else say("course.which_edition")
         near = suggest(code, author.codes) or suggest(code, self.by_code) or author.sheet
         return say("course.mistyped_code", code=code, near=near, owner=self.by_code[near].who)

@@ -10,6 +10,7 @@ from grader.core.models import Num
 from grader.course.manifest import Sheet
 from grader.course.people.roster import Person
 from grader.course.record import FORMAT, Record
+from grader.course.results.decisions import Decision
 
 
 class Stored(Record):
@@ -52,6 +53,7 @@ class Binding(Record):
     reason: str | None = None  # tells it from other rows that say the same
     sheet: str | None = None  # the student's code then, which tells the group that it was for
     seen: int | None = None  # how many imports there had been
+    replaced: list[Decision] | None = None  # those that it took the place of, on the same work, oldest first
 
     @property
     def is_idle(self) -> bool:

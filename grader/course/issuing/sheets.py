@@ -20,7 +20,7 @@ from grader.course.issuing.boxes import unprinted
 from grader.course.issuing.codes import make_code
 from grader.course.issuing.corrections import corrected
 from grader.course.issuing.wording import entries_on, entries_used, with_wording
-from grader.course.manifest import Earlier, Edition, Manifest, Problems, Reissue, Sheet
+from grader.course.manifest import Earlier, Manifest, Problems, Reissue, Sheet
 from grader.course.people.directory import Directory
 from grader.course.people.enrolment import Enrolment, enrol
 from grader.course.people.roster import Person
@@ -128,8 +128,14 @@ def issue(plan: Plan, old: Manifest | None, people: Sequence[Person], intent: In
 
     reissues = list(old.reissues)
     if old.sheets and (redrawn or named or intent.reprint):
-        time = moment.isoformat(timespec="seconds")
-        reissues.append(Reissue(time=time, exercises=redrawn, students=list(named), changes=list(map(str, changes))))
+        reissue = Reissue(
+            time=moment.isoformat(timespec="seconds"),
+            exercises=redrawn,
+            students=list(named),
+            changes=list(map(str, changes)),
+            replaced={held[holder].sheet: held[holder].earlier[-1].sheet for holder in sorted(afresh)},
+        )
+        reissues.append(reissue)
     plan = plan.model_copy(update={"issued_wording": old.assignment.issued_wording})
     plan = with_wording(plan, (key for problems in drawn for each in problems.values() for key in each.entries))
     if intent.reprint:  # a later release may print sentences that the first did not
@@ -155,7 +161,7 @@ def _orders(
 
 def _retired(sheet: Sheet, moment: datetime, *, withdraw: bool) -> list[Earlier]:
     """All the sheet's editions so far, as earlier ones."""
-    last = Earlier(**{key: getattr(sheet, key) for key in Edition.model_fields}, replaced=moment)
+    last = Earlier(**sheet.as_edition, replaced=moment)
     if not withdraw:
         return [*sheet.earlier, last]
     return [each.model_copy(update={"withdrawn": each.withdrawn or moment}) for each in (*sheet.earlier, last)]

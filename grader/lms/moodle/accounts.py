@@ -11,6 +11,7 @@ from grader.course.people.directory import Directory
 from grader.course.people.roster import Person, Roster
 from grader.course.results.term import Term
 from grader.lms.request import Request
+from grader.lms.versions import Takers
 from grader.tabular.tables import squashed
 
 
@@ -39,9 +40,11 @@ def participants(request: Request, roster: Roster) -> list[tuple[Person, Sheet]]
     if not roster.is_anonymous and not request.manifest.anonymous:
         return request.matched(roster)
     claims = _Claims(request.term(), by_group=is_for_groups(roster))
+    given = request.takers(roster) if request.manifest.anonymous and not roster.is_anonymous else Takers({}, set(), [])
     pairs = []
     for person in roster.people:
-        sheets = claims.of(person)
+        uploaded = [sheet for sheet in claims.of(person) if sheet.student not in given.named]
+        sheets = [given.sheets[person.student]] if person.student in given.sheets else uploaded
         if sheets and request.fare_alike(sheets):
             pairs.append((person, sheets[0]))
         elif sheets:

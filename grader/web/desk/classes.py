@@ -1,14 +1,12 @@
 """What the desk remembers of a class, so that a page or a decision need not mark all of it again."""
 
 import threading
-from collections import defaultdict
 from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 
-from grader.api import Concern, Course, Decision, Result
+from grader.api import Concern, Course, Decision, Result, SheetChange
 from grader.core import files
 from grader.core.errors import GraderError, SpokenError
 from grader.core.messages import say
@@ -19,12 +17,6 @@ from grader.tabular.tables import squashed
 from grader.web.desk.shelf import Assignment, Stamp, stamp
 
 _PATIENCE = 0.15  # seconds
-
-Slot = tuple[str, str, str | None]
-
-
-def _slot(decision: Decision) -> Slot:
-    return decision.kind, decision.student, decision.exercise
 
 
 @dataclass(frozen=True)
@@ -40,6 +32,7 @@ class Standing:
     results: dict[str, Result]
     concerns: list[Concern]  # about no one student
     decisions: list[Decision]
+    sheet_changes: list[SheetChange]
     plan: Plan
     version: str
 
@@ -120,7 +113,6 @@ class Class:
         self._known: Standing | None = None
         self._published: tuple[Stamp, str | None] = None, None
         self._turn, self._loading = threading.RLock(), threading.Thread()
-        self._replaced: defaultdict[tuple[Slot, str | None], list[Decision]] = defaultdict(list)  # by slot and file
 
     @property
     def is_published(self) -> bool:
@@ -137,6 +129,9 @@ class Class:
 
     def standing_soon(self) -> Standing | None:
         """None while a large class is being read or marked, which goes on. A page can then say so."""
+        known = self._known
+        if known and not self.is_loading and known.version == self.course.version():
+            return known
         if not self.is_loading:
             loading = threading.Thread(target=copy_context().run, args=[self._load], daemon=True)
             loading.start()
@@ -156,23 +151,14 @@ class Class:
             return self._known
 
     def _with(self, results: dict[str, Result], version: str) -> Standing:
-        return Standing(results, self.course.concerns(), self.course.decisions(), self.course.plan(), version)
+        course = self.course
+        return Standing(results, course.concerns(), course.decisions(), course.sheet_changes(), course.plan(), version)
 
-    def _decide(self, decisions: list[Decision], before: Standing) -> list[Result]:
-        results = self.course.decide(*decisions)
-        for new in (each for each in decisions if each.kind == "marks"):
-            old = (each for each in before.decisions if _slot(each) == _slot(new) and each.gist != new.gist)
-            work = before.results[new.student].file if new.student in before.results else None
-            self._replaced[_slot(new), work] += islice(old, 1)
-        return results
-
-    def _undo(self, change: Change) -> list[Result]:
-        """A mark that replaced another on the same work gives way to it again."""
-        first, results = change.undo[0], self.standing().results
-        earlier = self._replaced[_slot(first), results[first.student].file if first.student in results else None]
-        if earlier and len(change.undo) == 1 and not change.student:
-            return self.course.decide(earlier.pop())
-        return self.course.undo(*change.undo)
+    def _carry_out(self, change: Change) -> list[Result]:
+        """From the list of decisions, one goes back a step. From a student's case, all of them are dropped."""
+        if not change.undo:
+            return self.course.decide(*change.decide)
+        return self.course.undo(*change.undo) if change.student else self.course.revert(change.undo[0])
 
     def apply(self, change: Change) -> Standing:
         """Flags stay as they are until the whole class is next marked, unless the work that they are on is replaced."""
@@ -180,7 +166,7 @@ class Class:
             before = self.standing()
             before.check(change)
             results = dict(before.results)
-            for new in self._undo(change) if change.undo else self._decide(change.decide, before):
+            for new in self._carry_out(change):
                 old = results[new.student]
                 results[new.student] = new.model_copy(update={"flags": old.flags if old.file == new.file else []})
             self._known = self._with(results, self.course.version())

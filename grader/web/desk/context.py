@@ -48,7 +48,7 @@ class Desk:
         return Voice(self.language, limits.DECIMALS, others)
 
     def class_of(self, assignment: Assignment) -> Class:
-        return self._classes.setdefault(assignment, Class(assignment))
+        return self._classes.get(assignment) or self._classes.setdefault(assignment, Class(assignment))
 
 
 def desk() -> Desk:

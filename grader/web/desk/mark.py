@@ -136,6 +136,18 @@ def reissue() -> ResponseReturnValue:
     return redirect(request.referrer, 303) if request.referrer else go("students")
 
 
+@pages.post("/restore")
+def restore_sheet() -> ResponseReturnValue:
+    folder, name = assignment().folder.root, request.form["student"]
+
+    def work(progress: Progress) -> Done:
+        changed = Course(folder, progress=progress).restore_sheet(name)
+        return Done([say("desk.restored", who=changed.name or name, code=changed.sheet)])
+
+    start("decisions", work)
+    return go("decisions")
+
+
 @pages.post("/<any(withdraw, reinstate):action>")
 def enrol(action: str) -> ResponseReturnValue:
     folder, name = assignment().folder.root, request.form["student"]
