@@ -375,7 +375,7 @@ def test_new_sheets_and_withdrawals_are_listed_and_undone(client):
     course.grade(answers)
     assert course.totals["001"] == 10
     course.grade(to_the_new_sheet, status=1)
-    assert course.totals["001"] is None
+    assert course.totals["001"] == "needs_review"
 
 
 def test_a_new_sheet_stays_once_the_class_has_new_problems(client):
