@@ -6,6 +6,7 @@ from scipy.stats import entropy
 from sklearn.metrics import pair_confusion_matrix, rand_score
 
 from grader.core.errors import GraderError
+from grader.core.messages import Voice
 from grader.exercises.registry import parse_problem
 from tests.helpers import drawn, marked, mistakes, score, statuses
 
@@ -110,3 +111,19 @@ def test_everyone_takes_as_many_logarithms():
 def test_a_bad_table_is_refused(given, said):
     with pytest.raises(GraderError, match=said):
         parse_problem({"kind": "validation", **given})
+
+
+def test_exchanging_fp_and_fn_loses_those_two_counts_alone():
+    answer = KEY | {"pairs": {"TP": 20, "FP": 24, "FN": 20, "TN": 72}}
+    result = marked(SEVENTEEN, answer)
+    assert result["score"] == 0.85 and mistakes(SEVENTEEN, answer) == {"swapped-fp-fn"}
+    assert "cancels" not in result["steps"][4]["message"]
+
+
+@pytest.mark.parametrize(
+    ("language", "definition"),
+    [("en", "FP if only the cluster, FN if only the class"), ("es", "FP, si solo clúster; FN, si solo clase")],
+)
+def test_a_sheet_that_asks_for_the_pairs_alone_defines_fp_and_fn(language, definition):
+    (rule,) = parse_problem(SEVENTEEN | {"ask": ["pairs"]}).conventions()
+    assert definition in Voice(language)(rule)

@@ -24,6 +24,12 @@ def _judge_by_cluster(step: Step[Values], given: Values) -> Verdict[Values]:
     return replace(without_shorts(verdict), degenerate=True) if is_made_up else verdict
 
 
+def _judge_each_count(step: Step[Values], given: Values) -> Verdict[Values]:
+    """Unlike a small count, a number of pairs is not hit by chance, so a wrong one cancels no right one."""
+    verdict = step.compare(given)
+    return replace(verdict, share_right=Decimal(verdict.right) / len(step.value), remarks=())
+
+
 class Walk:
     def __init__(self, rules: Rules, classes: Sequence[str], last_place: Decimal, work: Work) -> None:
         self.rules, self.classes, self.last_place, self.work = work.under(rules), classes, last_place, work
@@ -104,6 +110,7 @@ class Walk:
         return self.work.step(
             "pairs",
             counts,
+            judge=_judge_each_count,
             working=lambda: working.pairs(self.table, counts),
             hint=lambda: working.pairs_hint(self.table),
         )
