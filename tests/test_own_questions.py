@@ -12,6 +12,7 @@ from pypdf import PdfReader
 
 from grader.core.markdown import Markdown
 from grader.core.messages import Voice
+from grader.exercises.registry import parse_problem
 from grader.lms import autograder
 from tests.helpers import Course, fill_form, fill_pdf, grader, pdf_text, score, serious_findings, write
 
@@ -65,6 +66,28 @@ def test_a_wrong_pick_cancels_a_right_one(picked, earned):
 def test_a_number_is_right_within_its_rounding_or_tolerance(formula, more, written, earned):
     problem = {"kind": "number", "values": {"n": 2, "e": 2, "m": -3}, "answer": formula} | more
     assert score(problem, {"value": written}) == earned
+
+
+@pytest.mark.parametrize(
+    ("formula", "language", "shown"),
+    [
+        ("n * (n - 1) / 2", "en", "n × (n − 1) / 2 = 4 × (4 − 1) / 2 = 6"),
+        ("x*1.2-0,5*2", "en", "x × 1.2 − 0.5 × 2 = 2.5 × 1.2 − 0.5 × 2 = 2"),
+        ("x*1.2-0,5*2", "es", "x × 1,2 − 0,5 × 2 = 2,5 × 1,2 − 0,5 × 2 = 2"),
+        ("sqrt(m^2 + n**2)", "en", "√(m² + n²) = √((−3)² + 4²) = 5"),
+        ("-raíz(n) * -(m)", "es", "−√n × −(m) = −√4 × −(−3) = −6"),
+        ("2^(n-1) - 1", "en", "2ⁿ⁻¹ − 1 = 2⁴⁻¹ − 1 = 7"),
+        ("8 * 2^m", "en", "8 × 2ᵐ = 8 × 2⁻³ = 1"),
+        ("n^0.5", "es", "n^0,5 = 4^0,5 = 2"),
+        ("2^2^3", "en", "2^2³ = 256"),
+        ("m", "en", "m = −3"),
+        ("-1e2", "en", "−100"),
+    ],
+)
+def test_the_key_writes_the_formula_as_mathematics_and_puts_the_values_in(formula, language, shown):
+    problem = parse_problem({"kind": "number", "values": {"n": 4, "m": -3, "x": 2.5}, "answer": formula})
+    (line,) = problem.key.steps[0].working()
+    assert Voice(language)(line.content).split(";  ")[-1] == shown
 
 
 @pytest.mark.parametrize(

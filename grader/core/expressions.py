@@ -1,12 +1,14 @@
 """Numbers as people type them: 7,6 or 7'6, 38/5, √10, 38/5 = 7.6. Nothing is executed."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 
 from grader.core import limits
 from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import say
+
+Token = str | Decimal  # a name, an operator or a bracket; or a number
 
 _SIGNS = str.maketrans(
     dict.fromkeys("−–—‐‑‒﹣－⁻", "-")
@@ -20,6 +22,7 @@ _PLAIN = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,2})?")
 _ROOT = re.compile(r"sqrt|ra[ií]z(?: cuadrada)?(?: de)?|root")
 _TOKEN = re.compile(r"[0-9.,']+(?:e[-+]?[0-9]{1,3})?|\*\*|\S")
 _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
+_NAME_OR_TOKEN = re.compile(f"(?P<name>{_NAME.pattern})|{_TOKEN.pattern}")
 _MIXED = re.compile(r"(-?)([0-9]+) +([0-9]+/[0-9]+)")
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _THOUSANDS = re.compile(r"([1-9][0-9]{0,2}([.,])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,']([0-9]+))?")
@@ -74,6 +77,23 @@ def evaluate(formula: str, values: Mapping[str, Decimal]) -> Decimal:
         raise Unreadable(say("number.no_result", formula=excerpt(formula, 60), power=_LARGEST_POWER)) from None
 
 
+def tokens_of(formula: str, names: Collection[str]) -> list[Token]:
+    """Of a formula that `evaluate` accepts, with one spelling for each operator."""
+    text = _without_a_mixed_number(formula.translate(_SIGNS)).replace("**", "^")
+    return [_token(match, names) for match in _NAME_OR_TOKEN.finditer(text)]
+
+
+def _token(match: re.Match[str], names: Collection[str]) -> Token:
+    if match["name"]:
+        return match[0] if match[0] in names else "√"
+    return match[0] if match[0] in "+-*/^√()" else _literal(match[0])
+
+
+def _without_a_mixed_number(text: str) -> str:
+    mixed = _MIXED.fullmatch(text)
+    return mixed.expand(r"\1(\2+\3)") if mixed else text
+
+
 def _parse_text(raw: str) -> Decimal:
     if _PLAIN.fullmatch(raw):
         return Decimal(raw)
@@ -116,9 +136,7 @@ class _Reader:
     """Recursive descent over + - * / ^ √ and brackets. Bad syntax is an ArithmeticError or an IndexError."""
 
     def __init__(self, text: str) -> None:
-        if mixed := _MIXED.fullmatch(text):
-            text = mixed.expand(r"\1(\2+\3)")
-        self.tokens = _TOKEN.findall(text)[::-1]
+        self.tokens = _TOKEN.findall(_without_a_mixed_number(text))[::-1]
 
     def whole(self) -> Decimal:
         value = self._sum()

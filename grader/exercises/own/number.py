@@ -18,6 +18,7 @@ from grader.core.markdown import Markdown, check_without_pictures
 from grader.core.messages import AsWritten, Exact, Joined, say
 from grader.core.models import Num, invalid, not_allowed
 from grader.core.numbers import places, unit
+from grader.exercises.own import formula
 from grader.exercises.own.question import OwnQuestion, Words
 from grader.exercises.problem import DEFAULT_DECIMALS, Kind, Settings
 from grader.exercises.steps import Part, Work
@@ -83,7 +84,8 @@ class NumberProblem(OwnQuestion):
         def working() -> list[Block]:
             given = [Joined(" = ", [name, AsWritten(value)]) for name, value in self.values.items()]
             reason = [Markdown(self.why, numbers=self.values)] if self.why else []
-            return [*reason, Line(Joined(";  ", [*given, Joined(" = ", [self.answer, Exact(self.result)])]))]
+            worked = Joined(" = ", [*formula.forms(self.answer, self.values), Exact(self.result)])
+            return [*reason, Line(Joined(";  ", [*given, worked]))]
 
         work.take(work.step("value", self.result, working=working))
 
