@@ -1,9 +1,11 @@
 """Building a matrix of distances or similarities."""
 
 import copy
+import json
 from random import Random
 
 import pytest
+from pypdf import PdfReader
 from scipy.spatial.distance import pdist, squareform
 
 from benchmarks.simulation import report
@@ -15,7 +17,18 @@ from grader.core.languages import LANGUAGES, catalogue
 from grader.core.messages import Voice
 from grader.core.parallel import Workers
 from grader.exercises.registry import parse_problem
-from tests.helpers import drawn, marked, mistakes, score, statuses
+from tests.helpers import (
+    Course,
+    drawn,
+    fill_form,
+    fill_pdf,
+    marked,
+    mistakes,
+    pdf_text,
+    score,
+    serious_findings,
+    statuses,
+)
 
 IN_SCIPY = {
     "euclidean": "euclidean",
@@ -24,6 +37,7 @@ IN_SCIPY = {
     "jaccard": "jaccard",
     "matching": "hamming",
 }
+EXERCISE = '[[exercise]]\nkind = "proximity"\n'
 every_measure = pytest.mark.parametrize("measure", IN_SCIPY)
 
 
@@ -92,6 +106,60 @@ def test_the_closest_pair_follows_from_a_slip_and_may_be_any_of_a_tie():
     assert [score(data, key | {"closest": pair}) == 1 for pair in ("AB", "BC", "AC", "ABC")] == [1, 1, 0, 0]
     slipped = key | {"row_4": [18, 15, 2], "closest": "C-D"}
     assert statuses(data, slipped)[-2:] == ["partial", "follow_through"]
+
+
+@pytest.mark.parametrize(
+    ("measure", "mistake", "rows"),
+    [
+        ("jaccard", "one-minus", [[0.33], [0.75, 0.8]]),
+        ("matching", "one-minus", [[0.2], [0.6, 0.8]]),
+        ("matching", "undivided-matches", [[4], [2, 1]]),
+    ],
+)
+def test_a_wrong_rule_is_named_and_earns_only_the_pair_that_follows(measure, mistake, rows):
+    """Of 7 parts, the pair has 1 and each entry 2."""
+    data = given(measure, A=[1, 1, 0, 0, 0], B=[1, 1, 1, 0, 0], C=[1, 0, 0, 1, 1])
+    answer = {"row_2": rows[0], "row_3": rows[1], "closest": "A, B"}
+    assert mistakes(data, answer) == {mistake}
+    assert score(data, answer) == pytest.approx(1 / 7, abs=1e-3)
+
+
+def assert_a_triangle(corners):
+    """Of the boxes of five objects, by their row's key and their column's label."""
+    lefts = [{round(x) for (_, column), (x, _) in corners.items() if column == label} for label in "ABCD"]
+    tops = [{round(y) for (row, _), (_, y) in corners.items() if row == f"row_{n}"} for n in range(2, 6)]
+    assert len(corners) == 10
+    for lines in (lefts, tops):
+        assert [len(line) for line in lines] == [1, 1, 1, 1]
+        places = [min(line) for line in lines]
+        assert places == sorted(set(places))
+
+
+def test_the_fields_of_the_pdf_are_one_triangle_and_are_marked():
+    course = Course(EXERCISE, pdf=True)
+    worksheet = course.home("001") / "worksheet.pdf"
+    widgets = [each.get_object() for each in PdfReader(worksheet).pages[0]["/Annots"]]
+    boxes = [each for each in widgets if "/row_" in each["/T"]]
+    assert_a_triangle({tuple(each["/T"].split("/")[2:]): (each["/Rect"][0], -each["/Rect"][1]) for each in boxes})
+    assert "Distances" in pdf_text(worksheet) and "Row B" not in pdf_text(worksheet)
+    course.grade(fill_pdf(worksheet, course.key("001"), "filled.pdf"))
+    assert course.totals["001"] == 1
+
+
+def test_the_boxes_of_the_page_are_one_triangle_and_are_marked(page):
+    course = Course(EXERCISE)
+    page.goto((course.home("001") / "answers.html").resolve().as_uri())
+    boxes = {box.get_attribute("data-path"): box.bounding_box() for box in page.locator("[data-step^=row_]").all()}
+    assert_a_triangle({tuple(json.loads(path)[1:]): (box["x"], box["y"]) for path, box in boxes.items()})
+    assert max(box["x"] + box["width"] for box in boxes.values()) <= page.viewport_size["width"]
+    assert page.locator("[data-note=row_4]").get_attribute("data-title") == "Row D"
+    assert serious_findings(page) == []
+    fill_form(page, course.key("001")["answers"])
+    with page.expect_download() as download:
+        page.click("#download")
+    download.value.save_as("page.json")
+    course.grade("page.json")
+    assert course.totals["001"] == 1
 
 
 @every_measure

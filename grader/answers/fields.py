@@ -55,6 +55,11 @@ class Grid:
         )
         return Grid(tuple(head for grid in grids for head in grid.heads), rows, tallest.stubs)
 
+    @property
+    def widest(self) -> tuple[Field, ...]:
+        """The first row that has a field in every column."""
+        return max((row.fields for row in self.rows), key=len)
+
     def fields(self) -> Iterator[Field]:
         return (field for row in self.rows for field in row.fields)
 

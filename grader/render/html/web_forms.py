@@ -39,7 +39,7 @@ class _Steps:
     def title(self, step: Path) -> str:
         shape = self.part.shape
         if not isinstance(shape, Rows):
-            return self.form.title
+            return self.voice(self.part.title)
         row = f"{self.voice(shape.stub)} {shape.first + int(step[1])}"
         return f"{row} · {self.voice(shape.record.columns[str(step[2])][0])}" if len(step) > 2 else row
 
@@ -62,6 +62,8 @@ class FormWriter(Writer):
         )
 
     def _part(self, problem: Problem, form: FormPart) -> str:
+        if form.is_matrix:
+            return self._matrix(problem, form)
         part = problem.asked[form.key]
         is_rows = isinstance(part.shape, Rows)
         depth = next(len(step.path) for step in problem.key.steps if step.path[0] == form.key) if is_rows else 1
@@ -78,6 +80,20 @@ class FormWriter(Writer):
         after = "" if is_rows else "".join(steps.notes(form.grid.rows))
         after += "".join(map(self._sketch, problem.axes())) if form.key == next(iter(problem.parts)) else ""
         return f'<fieldset class="part"><legend>{escape(form.title)}</legend>{controls}{after}</fieldset>'
+
+    def _matrix(self, problem: Problem, form: FormPart) -> str:
+        """Each row is a step, with its own note. Every box has its full name, so the labels are for the eye alone."""
+        html = [
+            f'<span class="column" aria-hidden="true">{escape(self.voice(head))}</span>' for head in form.grid.heads
+        ]
+        for row in form.grid.rows:
+            part = problem.asked[str(row.fields[0].path[1])]
+            steps = _Steps(form, part, 1, self.voice)
+            label = f'<span class="label" aria-hidden="true">{escape(self.voice(row.captions[0]))}</span>'
+            boxes = "".join(_control(steps, row, column) for column in range(len(row.fields)))
+            html.append(f"<div>{label}{boxes}{''.join(steps.notes([row]))}</div>")
+        matrix = f'<div class="triangle" style="--columns:{len(form.grid.heads)}"><span></span>{"".join(html)}</div>'
+        return f'<fieldset class="part"><legend>{escape(form.title)}</legend>{matrix}</fieldset>'
 
     def _sketch(self, empty: Block) -> str:
         """Where paper has empty axes, sketch.js draws what the exercise's first part holds."""
@@ -106,7 +122,7 @@ def _control(steps: _Steps, row: Row, column: int) -> str:
     path, head = escape(json.dumps(field.path)), voice(steps.form.grid.heads[column])
     name = escape(caption(steps.form, row, column, voice))
     facts = f'data-path="{path}" data-step="{escape(step_id(steps.of(field)))}" aria-label="{name}"'
-    shown = f'<span class="head">{escape(head)}</span>' if head else ""
+    shown = f'<span class="head">{escape(head)}</span>' if head and not steps.form.is_matrix else ""
     if field.control == "number":
         facts += " data-count" * field.is_count + (f' data-aside="{escape(field.aside)}"' if field.aside else "")
         return f'<label class="number">{shown}<input {facts} {_AS_TYPED}></label>'

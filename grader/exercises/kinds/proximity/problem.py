@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from itertools import combinations, pairwise
 
 from grader.answers.labels import Labels
+from grader.answers.matrices import MatrixRow
 from grader.answers.numeric import Number
 from grader.answers.pair import Pair
 from grader.answers.shares import Share
 from grader.answers.tables import PerLabel
-from grader.core.blocks import Block, Scratch, Table, Text
+from grader.core.blocks import Block, Table, Text
 from grader.core.messages import Message, say
 from grader.core.numbers import unit
 from grader.exercises import miscopies
-from grader.exercises.givens import LARGEST_BLANK_MATRIX
-from grader.exercises.kinds.proximity import rules, slips, working
+from grader.exercises.kinds.proximity import rules, slips
 from grader.exercises.kinds.proximity.givens import ProximityGivens
 from grader.exercises.kinds.proximity.walk import Walk
 from grader.exercises.steps import Misconception, Part, Work
@@ -29,8 +29,9 @@ class Proximity(ProximityGivens):
         entry = number if self.measure in rules.DISTANCES else Share(self.precision, fractions=False)
         if self.measure == "cosine":
             parts["lengths"] = Part(say("proximity.lengths"), PerLabel(number, self.names), _LENGTH * len(self.points))
+        matrix = say(f"proximity.matrix_{self.quantity}")
         for key, (label, others) in self.rows.items():
-            shape = PerLabel(entry, Labels(others))
+            shape = MatrixRow(entry, Labels(others), matrix=matrix, label=label)
             parts[key] = Part(say("proximity.row", label=label), shape, _ENTRY * len(others))
         if self.has_a_choice_of_pairs:
             parts["closest"] = Part(say(f"proximity.closest_{self.quantity}"), Pair(self.names), _CLOSEST)
@@ -54,11 +55,6 @@ class Proximity(ProximityGivens):
     def rounding_rule(self) -> Sequence[Message]:
         is_exact = self.measure == "manhattan" and self.data_decimals <= self.precision
         return [] if is_exact else super().rounding_rule()
-
-    def scratch(self) -> Sequence[Scratch]:
-        labels = self.names.names
-        is_of_use = self.has_a_choice_of_pairs and len(labels) <= LARGEST_BLANK_MATRIX
-        return [Scratch(working.symbol(self), labels[:-1], labels[1:], is_triangle=True)] if is_of_use else []
 
     def room(self) -> int:
         """Two calculations fit on a line."""

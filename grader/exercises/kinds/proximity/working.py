@@ -19,12 +19,12 @@ Entries = Mapping[Group, Decimal]  # by pair
 _SUM_WIDTH = 24  # ems
 
 
-def symbol(problem: ProximityGivens) -> str:
+def _symbol(problem: ProximityGivens) -> str:
     return "d" if problem.quantity == "distance" else "s"
 
 
 def _entry_name(problem: ProximityGivens, label: str, other: str) -> str:
-    return f"{symbol(problem)}({label}, {other})"
+    return f"{_symbol(problem)}({label}, {other})"
 
 
 def _factor(value: Decimal) -> object:
@@ -53,7 +53,7 @@ def lengths_hint(problem: ProximityGivens) -> Hint:
 def row_working(problem: ProximityGivens, label: str, row: Values, lengths: Values) -> list[Block]:
     heads, widths = _columns(problem)
     rows = [[f"{label}, {other}", *_terms(problem, label, other, lengths), value] for other, value in row.items()]
-    table = Table([say("proximity.pair"), *heads, symbol(problem)], rows, (4, *widths, 4.5))
+    table = Table([say("proximity.pair"), *heads, _symbol(problem)], rows, (4, *widths, 4.5))
     is_first = len(row) == 1
     return [Text(say(f"proximity.how_{problem.measure}")), table] if is_first else [table]
 
