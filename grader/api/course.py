@@ -126,10 +126,11 @@ class Course:
         reissue_students: Sequence[str] = (),
         same_people: Sequence[str] = (),
         reprint: bool = False,
+        versions: int | None = None,
     ) -> Issued:
         """Give every student who lacks one a sheet, and write whichever documents are missing."""
         source = Path(assignment)
-        read, intent = read_plan(source), Intent(reissue, reissue_students, reprint, same_people)
+        read, intent = read_plan(source), Intent(reissue, reissue_students, reprint, same_people, versions)
         plan = read.plan
         with speaking(plan.language):
             audience = audience_of(plan, roster, count, columns)

@@ -58,6 +58,7 @@ def issue_sheets(
     """The caller holds the folder's lock."""
     old = folder.find_manifest()
     _check_audience(old, audience)
+    _check_versions(old, audience, intent.versions)
     issued = issue(plan, old, audience.people, intent, workers)
     update = {"source": _relative(source, folder.root), "anonymous": old.anonymous if old else audience.anonymous}
     manifest, form = issued.manifest.model_copy(update=update), printable_form(pdf)
@@ -114,6 +115,17 @@ def _check_audience(old: Manifest | None, audience: Audience) -> None:
         raise GraderError(say("workflows.same_audience"))
 
 
+def _check_versions(old: Manifest | None, audience: Audience, versions: int | None) -> None:
+    if versions is None:
+        return
+    if not 1 <= versions <= limits.VERSIONS:
+        raise GraderError(not_allowed("--versions", versions, f"1 … {limits.VERSIONS}").message)
+    if old.anonymous if old else audience.anonymous:
+        raise GraderError(say("paper.versions_need_roster"))
+    if old and old.versions != versions:
+        raise GraderError(say("paper.versions_fixed", count=old.versions or len(old.sheets)))
+
+
 def sample_documents(plan: Plan, source: Path) -> SheetDocuments:
     name, problems = plan.voice.say("workflows.sample_student"), sample_problems(plan, source)
     return SheetDocuments(plan, Sheet(student="000", name=name, sheet="SAMP-LE00", folder="sample", problems=problems))
@@ -124,7 +136,11 @@ def sample_problems(plan: Plan, source: Path) -> Problems:
     with about(source):
         for text in plan.texts:
             check_formulas(text)
-        return {each.id: draw_problem(each, "preview", plan.seed, each.id).stored() for each in plan.exercises}
+        drawn = {each.id: draw_problem(each, "preview", plan.seed, each.id) for each in plan.exercises}
+        for exercise in plan.exercises:
+            if exercise.drawing and not drawn[exercise.id].axes():
+                raise GraderError(say("paper.nothing_to_draw", exercise=exercise.id))
+        return {name: problem.stored() for name, problem in drawn.items()}
 
 
 def notes_on(read: ReadPlan) -> list[Message]:

@@ -76,7 +76,9 @@ def write_books(folder: Folder, plan: Plan, sheets: Sequence[Sheet]) -> None:
     from grader.render.pdf.binding import Book, bind
 
     voice, names = plan.voice, [f"{sheet.who} · {sheet.sheet}" for sheet in sheets]
-    keys = list(zip(names, (folder.key(sheet, "pdf") for sheet in sheets)))
+    version = voice.say("documents.version")
+    by_name = {f"{version} {each.version_name}" if each.version else name: each for name, each in zip(names, sheets)}
+    keys = [(name, folder.key(sheet, "pdf")) for name, sheet in by_name.items()]
     worksheets = list(zip(names, (folder.student(sheet) / "worksheet.pdf" for sheet in sheets)))
     books = {
         folder.keys_book: Book(f"{plan.name}: {voice.say('documents.key')}", keys),

@@ -27,6 +27,7 @@ def generate(
     reissue_students: Sequence[str] = (),
     same_people: Sequence[str] = (),
     reprint: bool = False,
+    versions: int | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Summary:
@@ -41,6 +42,7 @@ def generate(
         reissue_students=reissue_students,
         same_people=same_people,
         reprint=reprint,
+        versions=versions,
     )
     counts = {"sheets": issued.sheets, "new": len(issued.new), "written": issued.written}
     corrections = list(map(correction_message, sorted(issued.corrections, key=lambda each: each.detail == "section")))

@@ -68,6 +68,7 @@ def preview(**options: Any) -> None:
 @click.argument("assignment", type=PATH)
 @option("--roster", type=PATH)
 @option("--count", type=int)
+@option("--versions", type=int)
 @option("--out", type=PATH, about="out_folder")
 @option("--no-pdf", is_flag=True)
 @option("--reissue", multiple=True, metavar="EXERCISE")

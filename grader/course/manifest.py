@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from string import ascii_uppercase
 from typing import Any, Literal
 
 from pydantic import Field
@@ -13,6 +14,7 @@ from grader.course.record import FORMAT, Record
 from grader.tabular.tables import words
 
 Problems = dict[str, dict[str, Any]]
+DRAWINGS = "drawings/"  # before an exercise's id, it names the place for its drawing
 
 
 class Box(Record):
@@ -42,6 +44,7 @@ class Edition(Record):
     sheet: str
     problems: Problems
     program: str = __version__  # the release that drew them
+    version: int | None = None  # from 1, where several students have the same problems
     box_map: str | None = None  # of its worksheet.pdf
     earlier_box_maps: list[str] = Field(default_factory=list)  # paper printed before a reprint may still be about
 
@@ -103,6 +106,10 @@ class Sheet(Edition):
     def who(self) -> str:
         return who(self.name, self.student)
 
+    @property
+    def version_name(self) -> str:
+        return ascii_uppercase[self.version - 1] if self.version else ""
+
 
 def who(name: str, student: str) -> str:
     return f"{name} ({student})" if name and name != student else student
@@ -126,6 +133,7 @@ class Manifest(Record):
     program: str = __version__  # the release that last wrote this
     source: str | None = None  # the assignment file, relative to the folder
     anonymous: bool = False
+    versions: int | None = None  # how many sets of problems the named sheets share
     assignment: Plan
     editions: dict[str, int] = Field(default_factory=dict)  # how often each exercise was reissued
     reissues: list[Reissue] = Field(default_factory=list)

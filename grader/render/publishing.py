@@ -70,4 +70,6 @@ def _printed(
     from grader.render.pdf.stamping import make_pdf  # pikepdf is slow to import
 
     data, blank = make_pdf(document, plan.voice, identity or {}, shared=shared, restyled=bool(plan.css))
-    return Printed(data, blank.layout.warnings, blank.boxes)
+    lacks_codes = bool(identity) and plan.hand_in == "paper" and not blank.has_room_for_codes
+    warnings = [plan.voice.say("paper.no_room_for_codes")] if lacks_codes else []
+    return Printed(data, blank.layout.warnings + warnings, blank.boxes)

@@ -50,6 +50,8 @@ def _flat(exercise: dict[str, Any]) -> dict[str, Any]:
 
 def _scope(key: str, old: Any, new: Any) -> Scope:
     is_reworded = key == "options" and old is not None and new is not None and len(old) == len(new)
+    if key == "drawing":  # the sheet says whether it counts
+        return "marking" if old and new else "look"
     return "look" if is_reworded else _SCOPES.get(key, "problems")
 
 

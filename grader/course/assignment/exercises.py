@@ -24,7 +24,7 @@ from grader.exercises.registry import OWN_KINDS, find_kind, is_built_in, kind_na
 from grader.exercises.sampling import DataSet, Sampler, by_hand
 
 _RESERVED_IDS = ("student", "name", "status", "total", "max", "sheet")
-_OWN_KEYS = ("id", "kind", "title", "text", "marks", "void")
+_OWN_KEYS = ("id", "kind", "title", "text", "marks", "drawing", "void")
 _BY_HAND = 30  # points; a larger sample is for a program, and keeps its digits
 
 Short = Annotated[str, Field(max_length=limits.NAME_LENGTH)]
@@ -38,6 +38,7 @@ class Exercise(Model):
     title: Short | None = None
     text: Long | None = None
     marks: Num = Decimal(1)
+    drawing: Num | None = None  # the part of its marks that a person gives for what is drawn on paper
     void: bool = False
     settings: dict[str, Any] | None = None  # of a drawn problem
     variables: Variables | None = None  # the names of its coordinates
@@ -46,6 +47,11 @@ class Exercise(Model):
 
     def heading(self, voice: Voice) -> str:
         return self.title or voice.say(f"{self.kind}.title")
+
+    @property
+    def box_marks(self) -> Decimal:
+        """What its boxes are worth."""
+        return self.marks - (self.drawing or 0)
 
     @property
     def differs_for_everyone(self) -> bool:
@@ -129,6 +135,8 @@ def _check(exercise: Exercise, earlier: Sequence[Exercise]) -> None:
         raise not_allowed("id", exercise.id, say("course.allowed_id", taken=taken))
     if exercise.marks < 0:
         raise not_allowed("marks", exercise.marks, say("input.allowed_ge", limit=0))
+    if exercise.drawing is not None and not 0 <= exercise.drawing < exercise.marks:
+        raise not_allowed("drawing", exercise.drawing, say("paper.allowed_drawing", max=exercise.marks))
     if exercise.kind in OWN_KINDS and exercise.settings is not None and not exercise.text:
         raise invalid("text", say("input.missing_key"))
     for name, values in (exercise.settings or {}).get("parameters", {}).items():

@@ -88,7 +88,7 @@ class Plan(Options):
         return Markdown(text, self.images)
 
     def policy(self, exercise: Exercise) -> Policy:
-        return Policy(self.follow_through, self.penalty, marks=exercise.marks)
+        return Policy(self.follow_through, self.penalty, marks=exercise.box_marks)
 
     @property
     def counted(self) -> list[Exercise]:
@@ -153,6 +153,8 @@ def _resolve(file: _File, folder: Path) -> ReadPlan:
         raise Unreadable(say("course.nothing_counts"))
     if plan.attempts == "best" and any(exercise.kind == "open" for exercise in plan.counted):
         raise invalid("attempts", say("open.not_best"))
+    if plan.hand_in != "paper" and any(exercise.drawing for exercise in plan.exercises):
+        raise invalid("drawing", say("paper.drawing_needs_paper"))
     return ReadPlan(plan.model_copy(update={"images": pictures_in(plan.texts, folder)}), notes)
 
 

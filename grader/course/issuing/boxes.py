@@ -7,6 +7,7 @@ from typing import Any
 from grader.core import files
 from grader.course.manifest import Box, BoxMap, Manifest, Sheet
 
+AREAS_KEY = "/GraderAreas"  # of a page: places that are written in, and are no fields
 _HIDDEN = 2
 
 
@@ -27,15 +28,16 @@ def _measured(pages: list[Any]) -> BoxMap:
     for number, page in enumerate(pages, 1):
         for widget in page.get("/Annots", []):
             if "/T" in widget and not widget.get("/F", 0) & _HIDDEN:
-                boxes.append(_box(widget, number, height))
+                boxes.append(_box(str(widget.T), widget.Rect, number, height))
+        boxes += [_box(name[1:], area, number, height) for name, area in sorted(page.get(AREAS_KEY, {}).items())]
     name = files.digest(repr((len(pages), width, height, boxes)))[:12]
     return BoxMap(id=name, pages=len(pages), width=width, height=height, boxes=boxes)
 
 
-def _box(widget: Any, page: int, page_height: float) -> Box:
-    left, bottom, right, top = map(float, widget.Rect)
+def _box(field: str, rectangle: Any, page: int, page_height: float) -> Box:
+    left, bottom, right, top = map(float, rectangle)
     x, y, width, height = (round(length, 1) for length in (left, page_height - top, right - left, top - bottom))
-    return Box(field=str(widget.T), page=page, x=x, y=y, width=width, height=height)
+    return Box(field=field, page=page, x=x, y=y, width=width, height=height)
 
 
 def with_boxes(manifest: Manifest, printed: Mapping[str, BoxMap | None]) -> Manifest:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache, partial
 from itertools import count
@@ -19,6 +19,7 @@ from grader.course.assignment.plan import Plan
 from grader.course.issuing.boxes import unprinted
 from grader.course.issuing.codes import make_code
 from grader.course.issuing.corrections import corrected
+from grader.course.issuing.versions import dealt
 from grader.course.issuing.wording import entries_on, entries_used, with_wording
 from grader.course.manifest import Earlier, Manifest, Problems, Reissue, Sheet
 from grader.course.people.directory import Directory
@@ -30,7 +31,14 @@ from grader.exercises.registry import find_kind, parse_problem
 
 _Holder = tuple[str, str]  # a student or a group
 _REDRAWS = 30
-_SHARED = ("sheet", "problems", "edition", "earlier", "program")  # what the members of a group have in common
+_SHARED = (
+    "sheet",
+    "problems",
+    "edition",
+    "earlier",
+    "program",
+    "version",
+)  # what the members of a group have in common
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,7 @@ class Intent:
     students: Sequence[str] = ()
     reprint: bool = False
     same_people: Sequence[str] = ()  # whose changed name or email is a correction
+    versions: int | None = None  # for a first issue
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,12 @@ class _Order:
     holder: _Holder
     edition: int
     exercises: tuple[str, ...]
+    version: int | None = None
+
+    @property
+    def shared(self) -> "_Order":
+        """The same for all who get the same problems."""
+        return _Order(("version", str(self.version)), 0, self.exercises) if self.version else self
 
 
 @lru_cache(maxsize=128)
@@ -98,7 +113,7 @@ def _holder(sheet: Sheet) -> _Holder:
 
 
 def issue(plan: Plan, old: Manifest | None, people: Sequence[Person], intent: Intent, workers: Workers) -> Issue:
-    old, moment = old or Manifest(assignment=plan, sheets=[]), now()
+    old, moment = old or Manifest(assignment=plan, versions=intent.versions, sheets=[]), now()
     changes = changes_between(old.assignment, plan)
     redrawn = _check_intent(old, plan, changes, intent)
     old = old.model_copy(
@@ -112,8 +127,9 @@ def issue(plan: Plan, old: Manifest | None, people: Sequence[Person], intent: In
     editions = old.editions | {name: old.editions.get(name, 0) + 1 for name in redrawn}
 
     sheets, held = enrolment.issued + enrolment.new, {_holder(sheet): sheet for sheet in old.sheets}
-    orders = _orders(plan, sheets, held, afresh, redrawn)
-    drawn = _draw_distinct(plan, editions, orders, old.sheets, workers)
+    versions = dealt(sheets, old.versions, _holder)
+    orders = _orders(plan, sheets, held, afresh, redrawn, versions)
+    drawn = _draw_shared(plan, editions, orders, old.sheets, redrawn, workers)
     codes = {code for sheet in old.sheets for code in sheet.codes}
     for order, problems in zip(orders, drawn):
         before = held.get(order.holder)
@@ -145,17 +161,22 @@ def issue(plan: Plan, old: Manifest | None, people: Sequence[Person], intent: In
 
 
 def _orders(
-    plan: Plan, sheets: list[Sheet], held: dict[_Holder, Sheet], afresh: set[_Holder], redrawn: list[str]
+    plan: Plan,
+    sheets: list[Sheet],
+    held: dict[_Holder, Sheet],
+    afresh: set[_Holder],
+    redrawn: list[str],
+    versions: dict[_Holder, int],
 ) -> list[_Order]:
     everything = tuple(exercise.id for exercise in plan.exercises)
     orders = []
     for holder in sorted(set(map(_holder, sheets))):
         if holder not in held:
-            orders.append(_Order(holder, 0, everything))
+            orders.append(_Order(holder, 0, everything, versions.get(holder)))
         elif holder in afresh:
             orders.append(_Order(holder, held[holder].edition + 1, everything))
         elif redrawn:
-            orders.append(_Order(holder, held[holder].edition, tuple(redrawn)))
+            orders.append(_Order(holder, held[holder].edition, tuple(redrawn), held[holder].version))
     return orders
 
 
@@ -176,7 +197,8 @@ def _renewed(plan: Plan, order: _Order, earlier: list[Earlier], drawn: dict[str,
     options = (make_code(plan.seed, plan.title, order.holder, problems, n) for n in count())
     code = next(option for option in options if option not in codes)
     codes.add(code)
-    return Sheet(student="", name="", folder="", sheet=code, problems=problems, edition=order.edition, earlier=earlier)
+    own = {"problems": problems, "edition": order.edition, "earlier": earlier, "version": order.version}
+    return Sheet.model_validate({"student": "", "name": "", "folder": "", "sheet": code} | own)
 
 
 def _sharing(sheet: Sheet, holders: Sheet, moment: datetime) -> Sheet:
@@ -215,6 +237,23 @@ def _check_intent(old: Manifest, plan: Plan, changes: list[Change], intent: Inte
         options = Joined(" ", list(dict.fromkeys(map(option, refused))))
         raise GraderError(say("course.changed", changes=Joined("\n  ", refused[:30]), options=options))
     return redrawn if old.sheets else []
+
+
+def _draw_shared(
+    plan: Plan,
+    editions: dict[str, int],
+    orders: list[_Order],
+    issued: list[Sheet],
+    redrawn: list[str],
+    workers: Workers,
+) -> list[dict[str, _Drawn]]:
+    """A version's problems are drawn once. Someone who joins it later gets those that it has."""
+    kept = {sheet.version: sheet.problems for sheet in issued if sheet.version}
+    needs = [replace(order, exercises=tuple(redrawn)) if order.version in kept else order for order in orders]
+    distinct = list(dict.fromkeys(need.shared for need in needs))
+    drawn = dict(zip(distinct, _draw_distinct(plan, editions, distinct, issued, workers)))
+    olds = ({name: _Drawn(old, set()) for name, old in kept.get(order.version or 0, {}).items()} for order in orders)
+    return [old | drawn[need.shared] for old, need in zip(olds, needs)]
 
 
 def _draw_distinct(

@@ -61,7 +61,7 @@ class Section:
 
     @cached_property
     def step_marks(self) -> dict[Any, Decimal]:
-        return step_marks(shares(self.problem.asked, self.problem.key.steps), self.exercise.marks)
+        return step_marks(shares(self.problem.asked, self.problem.key.steps), self.exercise.box_marks)
 
     @property
     def asks_for_labels(self) -> bool:
@@ -115,16 +115,16 @@ class PaperWriter(Writer):
     def box(self, field: Field, caption: str) -> str:
         return '<div class="box"></div>'
 
-    def name_box(self) -> Markup:
+    def identity_box(self, field: str) -> Markup:
         return Markup('<div class="box"></div>')
 
-    def form(self, section: Section) -> Markup:
+    def form(self, section: Section, *, by_hand: bool) -> Markup:
         parts = form_parts(section.exercise.id, section.problem, self.voice)
-        return Markup(" ").join(map(self._part, parts))
+        return Markup(" ").join(self._part(part, by_hand) for part in parts)
 
-    def _part(self, part: FormPart) -> Markup:
+    def _part(self, part: FormPart, by_hand: bool) -> Markup:
         if not part.question:
-            return paper_form(part, self.voice, self.box)
+            return paper_form(part, self.voice, self.box, by_hand=by_hand)
         return Markup('<div class="keep">{}</div>').format(
             self.own_question(part.question, lone_box(part, self.voice, self.box))
         )

@@ -17,7 +17,7 @@ from grader.render.html.tables import PAGE_WIDTH, caption_width
 
 _WIDTHS = {"number": 6.4, "choice": 8, "set": 17.5}  # in ems
 _ROWS_IN_A_TABLE = 20
-_STUB, _STRIP_CELL, _LONE_SET = 4.4, 4.2, 16
+_STUB, _STRIP_CELL, _HANDWRITTEN_CELL, _LONE_SET = 4.4, 4.2, 5.8, 16
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def caption(part: FormPart, row: Row, column: int, voice: Voice) -> str:
     return f"{part.title}: {', '.join(names)}" if names else part.title
 
 
-def paper_form(part: FormPart, voice: Voice, box: Callable[[Field, str], str]) -> Markup:
+def paper_form(part: FormPart, voice: Voice, box: Callable[[Field, str], str], *, by_hand: bool) -> Markup:
     """Tables of boxes, each small enough for a page. `box` gives the inside of one, from its field and its caption."""
     grid, fields = part.grid, part.grid.widest
     if fields[0].control == "text":
@@ -68,7 +68,8 @@ def paper_form(part: FormPart, voice: Voice, box: Callable[[Field, str], str]) -
         return Markup(f'<div class="prose" style="--rows:{fields[0].lines}">{inside}</div>')
     is_a_strip = len(grid.rows) == 1 and len(fields) > 1
     if is_a_strip or part.is_matrix:
-        widths = [caption_width(_STRIP_CELL, map(voice, grid.heads))] * len(fields)
+        cell = _HANDWRITTEN_CELL if by_hand and not fields[0].is_count else _STRIP_CELL
+        widths = [caption_width(cell, map(voice, grid.heads))] * len(fields)
     else:
         widths = [_LONE_SET if not grid.stubs and f.control == "set" else _WIDTHS[f.control] for f in fields]
     widths = [caption_width(width, [voice(head)]) for width, head in zip(widths, grid.heads)]

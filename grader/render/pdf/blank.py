@@ -11,8 +11,9 @@ import pikepdf
 from pikepdf import Array, Dictionary, Name, Pdf, String
 
 from grader.core import files
-from grader.course.issuing.boxes import boxes_of
-from grader.course.manifest import BoxMap
+from grader.course.issuing.boxes import AREAS_KEY, boxes_of
+from grader.course.issuing.page_codes import LEAST_MARGIN
+from grader.course.manifest import DRAWINGS, BoxMap
 from grader.render.figures.drawing import Drawing, Lines, Pen
 from grader.render.figures.palette import FAINT
 from grader.render.pdf import ink
@@ -36,7 +37,7 @@ class Gap:
 @dataclass
 class Blank:
     layout: Layout
-    pdf: bytes  # each page has its operators up to the first gap
+    pdf: bytes  # each page has its operators up to the first gap, after a `q` that is left open
     gaps: list[list[Gap]]  # by page, in reading order
     boxes: BoxMap | None
     drawn: set[Place] = field(init=False)
@@ -44,6 +45,10 @@ class Blank:
 
     def __post_init__(self) -> None:
         self.drawn = {gap.place for page in self.gaps for gap in page}
+
+    @property
+    def has_room_for_codes(self) -> bool:
+        return self.layout.side_margin >= LEAST_MARGIN
 
 
 @lru_cache(maxsize=48)
@@ -55,13 +60,14 @@ def blank_of(html: str, fields: tuple[tuple[str, str], ...], hidden: tuple[str, 
         for number, page in enumerate(pdf.pages):
             start, page_gaps = _cut_at_slots(page.obj.Contents.read_bytes(), layout, number)
             gaps.append(page_gaps)
-            page.obj.Contents = pdf.make_stream(_rooms(layout, number).encode() + start + b"\n")
+            page.obj.Contents = pdf.make_stream(_rooms(layout, number).encode() + b"q\n" + start + b"\n")
             if "/Font" not in page.obj.Resources:
                 page.obj.Resources.Font = Dictionary()
             for name, font in fonts.items():
                 page.obj.Resources.Font[name] = font
         if fields:
             _add_form(pdf, layout, fields, hidden)
+            _add_drawing_areas(pdf, layout)
         pdf.Root[LAYOUT_KEY] = String(files.digest(layout.pdf)[:20])
         data = io.BytesIO()
         pdf.save(data, object_stream_mode=pikepdf.ObjectStreamMode.disable)
@@ -95,6 +101,20 @@ def _squares(room: Place, height: float) -> str:
     return ink.operators(Drawing(0, 0, [Lines(lines, Pen(FAINT, 0.3))]), room.x, room.y)
 
 
+def _add_drawing_areas(pdf: Pdf, layout: Layout) -> None:
+    for number, page in enumerate(pdf.pages):
+        areas = {
+            f"/{name}": _rectangle(place, layout) for name, place in layout.on_page(number) if name.startswith(DRAWINGS)
+        }
+        if areas:
+            page.obj[AREAS_KEY] = Dictionary(areas)
+
+
+def _rectangle(place: Place, layout: Layout) -> list[float]:
+    left, top, right, bottom = place.bounds
+    return [round(value, 1) for value in (left, layout.page_height - bottom, right, layout.page_height - top)]
+
+
 def _add_form(pdf: Pdf, layout: Layout, fields: Sequence[tuple[str, str]], hidden: Sequence[str]) -> None:
     """Text fields only, in the viewer's own Helvetica: every viewer can fill those, and they embed no font."""
     widgets, style = [], String("/Helv 10 Tf 0 g")
@@ -109,12 +129,8 @@ def _add_form(pdf: Pdf, layout: Layout, fields: Sequence[tuple[str, str]], hidde
         add(0, name, Rect=[0, 0, 1, 1], F=_HIDDEN, Ff=_READ_ONLY)
     for number, (name, caption) in enumerate(fields, 1):
         for place in layout.slots.get(f"field{number}", [])[:1]:
-            left, top, right, bottom = place.bounds
-            corners = [
-                round(value, 1) for value in (left, layout.page_height - bottom, right, layout.page_height - top)
-            ]
             flags = _MULTILINE if name.endswith("/text") else _NO_SPELLING
-            add(place.page, name, Rect=corners, F=_PRINTED, Ff=flags, TU=String(caption))
+            add(place.page, name, Rect=_rectangle(place, layout), F=_PRINTED, Ff=flags, TU=String(caption))
     helvetica = Dictionary(Type=Name.Font, Subtype=Name.Type1, BaseFont=Name.Helvetica, Encoding=Name.WinAnsiEncoding)
     resources = Dictionary(Font=Dictionary(Helv=pdf.make_indirect(helvetica)))
     pdf.Root.AcroForm = pdf.make_indirect(Dictionary(Fields=widgets, NeedAppearances=True, DR=resources, DA=style))

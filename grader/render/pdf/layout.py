@@ -53,6 +53,7 @@ class Layout:
     pdf: bytes
     page_height: float
     floor: float  # where a page's content must end
+    side_margin: float  # the narrower
     slots: dict[str, list[Place]]  # a running footer or a repeated heading is on several pages
     warnings: list[str]
 
@@ -122,7 +123,9 @@ def lay_out(html: str) -> Layout:
             slots[box.element.get("data-slot")].append(_place(number, box, matrix))
     first = document.pages[0]._page_box
     floor = first.content_box_y() + first.height
-    return Layout(pdf, first.margin_height() * POINTS_PER_PIXEL, floor * POINTS_PER_PIXEL, dict(slots), warnings)
+    lengths = (first.margin_height(), floor, min(first.margin_left, first.margin_right))
+    height, floor, margin = (length * POINTS_PER_PIXEL for length in lengths)
+    return Layout(pdf, height, floor, margin, dict(slots), warnings)
 
 
 def _slot_boxes(box: Any, matrix: Any) -> Iterator[tuple[Any, Any]]:
@@ -132,7 +135,8 @@ def _slot_boxes(box: Any, matrix: Any) -> Iterator[tuple[Any, Any]]:
     is_own_box = box.element is not None and box.element.tag == box.element_tag
     if is_own_box and box.element.get("data-slot") and type(box).__name__ == "BlockBox":
         yield box, matrix
-        return
+        if box.element.get("data-around") is None:
+            return
     for child in getattr(box, "children", ()):
         yield from _slot_boxes(child, matrix)
 

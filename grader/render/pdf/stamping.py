@@ -25,6 +25,7 @@ from grader.render.fonts import face
 from grader.render.html.documents import PaperWriter
 from grader.render.pdf import ink
 from grader.render.pdf.blank import Blank, Gap, blank_of
+from grader.render.pdf.corners import corners
 from grader.render.pdf.layout import POINTS_PER_PIXEL, Place, lay_out
 
 _NARROW_LINE, _WIDE_LINE = 64, 112  # characters
@@ -88,8 +89,8 @@ class SlotWriter(PaperWriter):
     def box(self, field: Field, caption: str) -> str:
         return self._field(field_name(("answers", *field.path)), caption)
 
-    def name_box(self) -> Markup:
-        return Markup(self._field("name", self.voice.say("documents.name")))
+    def identity_box(self, field: str) -> Markup:
+        return Markup(self._field(field, self.voice.say(f"documents.{field}")))
 
     def _field(self, name: str, caption: str) -> str:
         self.fields.append((name, caption))
@@ -99,8 +100,9 @@ class SlotWriter(PaperWriter):
 def make_pdf(
     document: Document, voice: Voice, identity: Mapping[str, str], *, shared: bool = True, restyled: bool = False
 ) -> tuple[bytes, Blank]:
-    """`identity` goes into hidden form fields. A document that is not `shared` has a layout of its own anyway.
+    """`identity` goes into hidden form fields, and its sheet into the pages' codes.
 
+    A document that is not `shared` has a layout of its own anyway.
     One that the instructor has `restyled` is compared with plain layout, once for each blank.
     """
     misfits: set[str] = set()
@@ -147,8 +149,10 @@ def _is_same_place(ours: Place, plain: Place, content: Value | Drawing | None) -
 
 def _filled(blank: Blank, contents: Mapping[str, Value | Drawing], identity: Mapping[str, str]) -> bytes:
     with pikepdf.open(io.BytesIO(blank.pdf), inherit_page_attributes=False) as pdf:
-        for page, gaps in zip(pdf.Root.Pages.Kids, blank.gaps):
-            operators = b"".join([_stamp(contents[gap.slot], gap) + gap.following for gap in gaps])
+        for number, (page, gaps) in enumerate(zip(pdf.Root.Pages.Kids, blank.gaps), 1):
+            operators = b"".join([_stamp(contents[gap.slot], gap) + gap.following for gap in gaps]) + b"\nQ\n"
+            if identity and blank.boxes and blank.has_room_for_codes:
+                operators += corners(identity["sheet"], number, blank.boxes)
             own = pdf.make_stream(zlib.compress(operators, 1), Filter=Name.FlateDecode)
             page.Contents = Array([page.Contents, own])
         for number, value in enumerate(identity.values() if "/AcroForm" in pdf.Root else ()):
