@@ -1,12 +1,16 @@
 """The instructor's own problems, and mistakes in them and in assignments."""
 
 import json
+import time
 
 import openpyxl
 import pytest
 
 from grader import api
 from grader.core.errors import GraderError
+from grader.core.messages import Voice
+from grader.tabular.data import read_text
+from grader.tabular.reading import Choices
 from tests.helpers import UNIT_MATRIX, UNIT_TRIANGLE, Course, grader, pdf_text, snapshot, write
 
 TREE = {"kind": "dendrogram", "linkage": "single"}
@@ -110,9 +114,8 @@ def test_the_units_matrix_from_the_command_line_and_in_an_assignment():
         (",A,B,C\nA,0,1,9\nB,1,0,2\nC,9,3,0", "row B, column C has 2"),
         (",A,B,C,D\nB,1\nC,9\nD,1,2,3", "row B, column C is missing"),
         (",A,B\nB,1\nC,9,2,7", "row C has 3 cells"),
-        ("p;x;y\nA;1;20%\nB;3;40%", "row 2, column y"),
         ('p,xy\nA,"(1,2)"\nB,"(3,4)"', "no numbers"),
-        ("p,age,pay\nA,25,USD 300\nB,30,USD 350", "row 2, column pay.*--columns"),
+        ("p,age,pay\nA,25,over 300\nB,30,under 350", "row 2, column pay.*--columns"),
         ("p;pay\nA;18.000\nB;22.531", "thousands.*--decimal-mark"),
         ("0,1\n1,1\n2,5\n7,7", "headings or a point.*--header"),
         ("flat,x,y\n7,1,1\n8,2,5\n9,7,7\n10,3,3", "column flat counts up.*--label"),
@@ -195,7 +198,7 @@ def test_every_command_says_how_it_read_a_table():
     write("d.csv", "Our survey\nname,Age,Pay,Area\nA,1,2,N\nB,3,4,N\nC,9,9,S\nTotal,13,15,\nSource: made up")
     said = (
         "d.csv: read as 3 points, with the columns Age, Pay. Their names are in column name. Columns left out: Area. "
-        "Rows left out, as titles, notes or totals: 1, 6, 7."
+        "Rows left out, as titles, units, notes or totals: 1, 6, 7."
     )
     course = Course('[[exercise]]\nkind = "centroid"\nproblem = "d.csv"')
     write("a.json", {"sse": 1})
@@ -238,3 +241,285 @@ def test_remarks_beside_a_matrix_are_left_out_and_named():
     path = write("m.csv", ",A,B,C,Notes\nA,0,1,9,ok\nB,1,0,2,\nC,9,2,0,checked")
     said = grader("solve", path, "--kind", "dendrogram", "--linkage", "complete", "--json")
     assert "Columns left out: Notes" in said.stderr and '"height": 9' in said.stdout
+
+
+def read(text, **choices):
+    return read_text(text, Choices(**choices))
+
+
+def said_of(reading):
+    return Voice("en")(reading.account)
+
+
+TIBBLE = """# A tibble: 3 × 3
+  name    age   pay
+  <chr> <dbl> <dbl>
+1 A       1     2.5
+2 B       3     4
+3 C       6.5   0
+"""
+BODY = "A,1,2.5\nB,3,4\nC,6.5,0\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "left_out"),
+    [
+        ("name,age,pay\n,years,€\n" + BODY, [2]),
+        ("name,age,pay\n,%,%\n" + BODY, [2]),
+        ("Survey\nname,age,pay\n-,(moons),[shells]\n" + BODY, [1, 3]),
+        ("name,age,pay\nunit,moons,shells\n" + BODY, [2]),
+        ("name,age,pay\n,,mg/dL\n" + BODY, [2]),
+        ("name,age,pay\n<chr>,<dbl>,<dbl>\n,yr,USD\n" + BODY, [2, 3]),
+        ("name age pay\n     yr  EUR\nA 1 2.5\nB 3 4\nC 6.5 0", [2]),
+        (TIBBLE, [1, 3]),
+        (TIBBLE.replace("×", "x"), [1, 3]),
+        (",Measures,\nname,age,pay\n" + BODY, [1]),
+        ("Our small survey\nname age pay\nA 1 2.5\nB 3 4\nC 6.5 0", [1]),
+    ],
+)
+def test_units_and_types_under_the_headings_do_not_name_the_variables(text, left_out):
+    reading = read(text)
+    assert reading.keys == {"points": POINTS, "variables": ["age", "pay"]}
+    assert reading.rows_left_out == left_out
+
+
+def test_the_columns_settle_which_of_two_rows_has_the_headings():
+    text = "name,age,pay\ntext,moons,shells\n" + BODY
+    with pytest.raises(GraderError, match=r"rows 1 and 2.*--columns"):
+        load(text)
+    assert read(text, columns=["age", "pay"]).keys == {"points": POINTS, "variables": ["age", "pay"]}
+    assert read(text, columns=["moons"]).variables == ["moons"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "array([[1. , 2.5],\n       [3. , 4. ],\n       [6.5, 0. ]])",
+        "Out[3]:\narray([[1. , 2.5],\n       [3. , 4. ],\n       [6.5, 0. ]],\n      dtype=float32)",
+        "X = np.array([[1,2.5],[3,4],[6.5,0],], dtype=np.float64)",
+        "[[1.  2.5]\n [3.  4. ]\n [6.5 0. ]]",
+        "[[1.0e+00\n  2.5e+00]\n [3.0e+00\n  4.0e+00]\n [6.5e+00\n  0.0e+00]]",
+    ],
+)
+def test_points_as_numpy_prints_them(text):
+    assert load(text, "data.txt").stored()["points"] == NUMBERED
+
+
+def test_an_array_has_no_headings_and_no_thousands():
+    assert read("array([[0, 1], [1.125, 300]])").rows == [[0, 1], [1.125, 300]]
+    assert load("array([[0, 1, 9],\n [1, 0, 2],\n [9, 2, 0]])").matrix["1"]["3"] == 9
+
+
+def test_a_flat_array_is_a_line_or_condensed_distances():
+    assert read("array([1, 9, 2, 5])").rows == [[1], [9], [2], [5]]
+    with pytest.raises(GraderError, match="--data"):
+        load("array([1, 9, 2])")
+    assert read("array([1, 9, 2])", data="points").rows == [[1], [9], [2]]
+    matrix = load("array([1, 2, 3, 4, 5, 6])", data="distances").matrix
+    assert [matrix["1"]["4"], matrix["2"]["3"], matrix["3"]["4"]] == [3, 4, 6]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "array([[1, 2],\n ...,\n [5, 6]], shape=(2000, 2))",
+        TIBBLE + "# ℹ 140 more rows",
+        TIBBLE + "# … with 2 more variables: a <dbl>, b <dbl>",
+        "     x   y\n0    1   2\n..  ..  ..\n99   5   6\n\n[100 rows x 2 columns]",
+        "   a  ...  z\n0  1  ...  2\n1  5  ...  6",
+        "  x y\n1 1 2\n2 5 6\n [ reached 'max' / getOption(\"max.print\") -- omitted 9 rows ]",
+    ],
+)
+def test_a_shortened_printout_is_refused(text):
+    with pytest.raises(GraderError, match="only part of the data"):
+        load(text)
+
+
+@pytest.mark.parametrize(
+    ("form", "unit"),
+    [
+        ("{} €", "€"),
+        ("${}", "$"),
+        ("{}%", "%"),
+        ("{} kg", "kg"),
+        ("{}m", "m"),
+        ("USD {}", "USD"),
+        ("{} goals", "goals"),
+    ],
+)
+def test_a_column_with_one_unit_is_read_as_its_numbers(form, unit):
+    rows = [f"{name};{form.format(age)};{form.format(pay)}" for name, (age, pay) in POINTS.items()]
+    reading = read("\n".join(["name;age;pay", *rows]))
+    assert reading.keys == {"points": POINTS, "variables": ["age", "pay"]}
+    assert f"age ({unit}), pay ({unit})" in said_of(reading)
+    assert read("\n".join(row[2:] for row in rows), columns=[1, 2]).keys == {"points": NUMBERED}
+
+
+@pytest.mark.parametrize(
+    ("text", "points"),
+    [
+        ('p,pay\nA,"$1,200.50"\nB,-$3.25', {"A": [1200.5], "B": [-3.25]}),
+        ("p;pay\nA;1.200,50 €\nB;-3,25\u00a0€", {"A": [1200.5], "B": [-3.25]}),
+        ("p w pay\nA 3 kg 120 €\nB 4 kg 90 €", {"A": [3, 120], "B": [4, 90]}),
+        ("pay,x\n120 €,5\n90 €,7", {"1": [120, 5], "2": [90, 7]}),
+        ("length\n3 m\n5 m", {"1": [3], "2": [5]}),
+        ("p,age\nA,1 year\nB,4 years", {"A": [1], "B": [4]}),
+        (",A,B,C\nx,1 kg,3 kg,6.5 kg\ny,2.5 m,4 m,0 m", POINTS),
+        ("name,100m,400m\n" + BODY, POINTS),
+        ("group,x\n1A,5\n2B,7", {"1A": [5], "2B": [7]}),
+        ("2024 survey\np,w\nA,3 kg\nB,4 kg\nTotal,7 kg", {"A": [3], "B": [4]}),
+    ],
+)
+def test_amounts(text, points):
+    assert read(text).keys["points"] == points
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("p,w\nA,3 kg\nB,400 g\nC,5 kg", "row 3, column w.*“3 kg” and “400 g”"),
+        ("pay,x\n$3,1\n4 €,5", "row 3, column pay.*“\\$3” and “4 €”"),
+        ("p,w\nA,15%\nB,0.2\nC,30%", "“15%” and “0.2”"),
+        ("p,w\nA,1\nB,2\nC,5\nD,3 kg", "row 5, column w"),
+        (",A,B\nB,1 km\nC,900 m,2 km", "“1 km” and “900 m”"),
+    ],
+)
+def test_mixed_units_are_refused_by_name(text, cause):
+    with pytest.raises(GraderError, match=cause):
+        load(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "points"),
+    [
+        ("      x    y\ntown        \nA   1.0  2.5\nB   3.0  4.0\nC   6.5  0.0", "town", POINTS),
+        ("x    y\ntown\nA   1.0  2.5\nB   3.0  4.0\nC   6.5  0.0\n\n[3 rows x 2 columns]", "town", POINTS),
+        (
+            "             x    y\nHome town\nA          1.0  2.5\nB          3.0  4.0\nC          6.5  0.0",
+            "Home town",
+            POINTS,
+        ),
+        ("        0    1\nflat\n1     1.0  2.5\n2     3.0  4.0\n3     6.5  0.0", "flat", NUMBERED),
+        ("\tx\ty\nname\t\t\nA\t1\t2.5\nB\t3\t4\nC\t6.5\t0", "name", POINTS),
+    ],
+)
+def test_a_pandas_printout_with_a_named_index(text, label, points):
+    reading = read(text)
+    assert reading.keys["points"] == points
+    assert reading.label_column == label
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A,B,C,name\n0,1,9,A\n1,0,2,B\n9,2,0,C",
+        "A,B,C\n0,1,9,A\n1,0,2,B\n9,2,0,C",
+        "0,1,9,A\n1,0,2,B\n9,2,0,C",
+        "A,B,C,\n0,,,A\n1,0,,B\n9,2,0,C",
+        "A,B,C,\n0,1,9,A\n,0,2,B\n,,0,C",
+        "A B\n1 B\n9 2 C",
+        ",A,B,C,\nA,0,1,9,A\nB,1,0,2,B\nC,9,2,0,C",
+        ",A,B,C\nA,0,1 km,9 km\nB,1 km,0,2 km\nC,9 km,2 km,0",
+        "      A  B  C\ntown\nA     0  1  9\nB     1  0  2\nC     9  2  0",
+        "to    A  B  C\nfrom\nA     0  1  9\nB     1  0  2\nC     9  2  0",
+        "  A B C\nA\nB 1\nC 9 2",
+    ],
+)
+def test_a_matrix_with_labels_last_or_units_or_a_named_index(text):
+    matrix = load(text).matrix
+    assert [matrix["A"]["B"], matrix["A"]["C"], matrix["B"]["C"]] == [1, 9, 2]
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Grand total,10.5,6.5",
+        "Mean,3.5,2.17\nSD,2.78,2.02",
+        ",10.5,6.5",
+        "Total,,6.5",
+        "Source: INE,2020",
+        "Made up by us",
+    ],
+)
+def test_a_true_total_or_a_note_is_left_out(footer):
+    reading = read("name,x,y\n" + BODY + footer)
+    assert reading.keys["points"] == POINTS
+    assert reading.rows_left_out[0] == 5
+
+
+@pytest.mark.parametrize(
+    ("footer", "cause"),
+    [
+        ("Media,7,1", "row 5.*“Media”.*rename"),
+        ("Total,10.5,9", "row 5.*“Total”.*rename"),
+        ("Subtotal,4,4\nD,1,1", "row 5.*“Subtotal”.*rename"),
+        ("Max,6.5,4", "row 5.*“Max”.*rename"),
+        ("D,tbd,tbd", "row 5, column x"),
+        ("D,1;2", "row 5, column x"),
+        ("\nD,<1,>9", "row 6, column x"),
+        ("New York,,", "row 5, column x"),
+    ],
+)
+def test_a_last_row_that_may_be_a_point_is_not_dropped(footer, cause):
+    with pytest.raises(GraderError, match=cause):
+        load("name,x,y\n" + BODY + footer)
+
+
+def test_a_name_like_a_totals_may_be_a_points_or_an_objects():
+    text = "name,x,y\n" + BODY + "Media,7,1"
+    assert read(text.replace("Media", "Media sector")).labels == ["A", "B", "C", "Media sector"]
+    assert read(text.replace("Media", "Max")).labels == ["A", "B", "C", "Max"]
+    assert read(",Alta,Baja\nBaja,1\nMedia,9,2").labels == ["Alta", "Baja", "Media"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("name,x,y\n" + BODY + "Luis 5 6", "row 5, column x"),
+        ("x,y\n1,2\n3,5\n7,1\n5;6", "row 5, column x"),
+        ("x\n1\n5\n9\n7o", "row 5, column x"),
+        ("name,x,y\n" + BODY + "Media,,", "row 5.*rename"),
+        ("x y\nA\nB 1 2\nC 4 4", "row [23]"),
+        ("Z,$1,$2\n" + BODY, "headings or a point.*--header"),
+        ("name,x,y\nZ,1 kg,2 kg\n" + BODY, "“1 kg” and “1”"),
+        ("p,pets\nA,3 cats\nB,4 dogs", "“3 cats” and “4 dogs”"),
+        ("course,x\n1 ESO,4\n2 ESO,9\n3 ESO,1", "column course.*--label"),
+        (",A,B,C\nA,#REF!,1,9\nB,1,0,2\nC,9,2,0", "row 2, column A"),
+    ],
+)
+def test_a_row_or_column_with_a_slip_is_named(text, cause):
+    with pytest.raises(GraderError, match=cause):
+        load(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "keys"),
+    [
+        ('p,x\nA,"1 200 €"\nB,"3 400 €"', {"points": {"A": [1200], "B": [3400]}}),
+        ("x,y\n25,1 200\n30,3 400", {"points": {"1": [25, 1200], "2": [30, 3400]}}),
+        ("  x\n0 5\n1 3", {"points": {"0": [5], "1": [3]}}),
+        ("Points\n1 5\n4 3", {"points": {"1": [1, 5], "2": [4, 3]}}),
+        (
+            "  [,1] [,2]\n[1,] 1 2\n[2,] 3 5",
+            {"points": {"[1,]": [1, 2], "[2,]": [3, 5]}, "variables": ["[,1]", "[,2]"]},
+        ),
+        ("name,x,y\n" + BODY + "Table 1", {"points": POINTS}),
+        ("Our small survey\nname m h\nA 1 2.5\nB 3 4\nC 6.5 0", {"points": POINTS, "variables": ["m", "h"]}),
+    ],
+)
+def test_spaces_in_numbers_and_titles_make_no_columns(text, keys):
+    assert read(text).keys == keys
+
+
+def test_remarks_do_not_label_a_matrix_nor_a_type_an_index():
+    matrix = read("A,B,C,Notes\n0,1,9,ok\n1,0,2,fine\n9,2,0,good")
+    assert (matrix.form, matrix.labels, matrix.columns_left_out) == ("distances", ["A", "B", "C"], ["Notes"])
+    tibble = read("# A tibble: 2 × 1\n      x\n  <dbl>\n1     5\n2     3")
+    assert (tibble.rows, tibble.rows_left_out) == ([[5], [3]], [1, 3])
+
+
+def test_the_longest_data_set_is_read_in_seconds():
+    text = "id,a,b\n" + "\n".join(f"p{n},{n % 97},{n % 13}" for n in range(20_000))
+    started = time.process_time()
+    assert len(read_text(text, Choices(), to_sample=True).labels) == 20_000
+    assert time.process_time() - started < 20

@@ -33,7 +33,7 @@ def at_cell(row: Row, column: int, head: Sequence[str], what: Message) -> Unread
     return Unreadable(say("input.at", place=say("course.cell", row=row.number, column=name), what=what))
 
 
-def _value(text: str, decimal_mark: str | None) -> Decimal:
+def value_of(text: str, decimal_mark: str | None) -> Decimal:
     if not is_number(text):
         raise Unreadable(say("tables.not_a_number", found=excerpt(text)))
     if decimal_mark is None:
@@ -69,7 +69,7 @@ def values_of(
     values = {}
     for text in (text for text in firsts if not is_empty(text)):
         try:
-            values[text] = _value(text, decimal_mark)
+            values[text] = value_of(text, decimal_mark)
         except Unreadable as error:
             raise at_cell(*firsts[text], head, error.message) from None
     for text in _may_be_thousands(values, separator):

@@ -7,9 +7,10 @@ from grader.core import files, limits
 from grader.core.errors import Unreadable
 from grader.core.messages import say
 from grader.tabular.arff import arff_layout
-from grader.tabular.layout import lay_out, pairs_in
+from grader.tabular.layout import lay_out
 from grader.tabular.matrices import is_a_matrix, read_matrix
 from grader.tabular.points import read_points
+from grader.tabular.printouts import array_in, check_whole, pairs_in
 from grader.tabular.reading import Choices, Reading
 from grader.tabular.tables import Row, Table, is_workbook, read_table, table_in
 
@@ -28,6 +29,9 @@ def read_data(path: Path, choices: Choices, *, to_sample: bool = False) -> Readi
 
 
 def read_text(text: str, choices: Choices, *, to_sample: bool = False) -> Reading:
+    check_whole(text)
+    if array := array_in(text, choices.data):
+        return _read(array, choices.model_copy(update={"header": False, "decimal_mark": "."}), to_sample)
     table = pairs_in(text) or table_in(text)
     if table.separator == choices.decimal_mark and '"' not in text:  # then those commas part no cells
         table = Table([Row(row.number, [",".join(row.raw)]) for row in table.rows])

@@ -8,9 +8,11 @@ from itertools import pairwise
 from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import say
 from grader.tabular.cells import is_empty, is_number, is_word, values_of
+from grader.tabular.headings import names_things
 from grader.tabular.layout import Layout
 from grader.tabular.reading import Choices, Form, Reading
 from grader.tabular.tables import Row
+from grader.tabular.units import bare_rows, shared_unit, without_units
 
 Cells = list[list[Decimal | None]]
 _NOISE = Decimal("1e-9")  # of the largest value; floating point leaves less than that on a diagonal
@@ -34,13 +36,38 @@ def _is_zero(cell: str) -> bool:
     return is_empty(cell) or not mantissa.partition("e")[0].strip("-+0.,") or (exponent.isdigit() and int(exponent) > 9)
 
 
+def _labels_first(layout: Layout) -> Layout:
+    """The same table, if its rows end in their labels, with those in front."""
+    body, head = layout.body, layout.head
+    labels = [row.raw[-1] for row in body]
+    if layout.width < 2 or len(set(labels)) < len(labels):
+        return layout
+    has_words_last = all(is_word(row.raw[-1]) for row in bare_rows(body))
+    repeats_the_head = len(labels) > 2 and labels == head[: len(labels)]
+    if not (has_words_last or repeats_the_head):
+        return layout
+    if labels == [row[0] for row in body]:
+        rows = [Row(row.number, row.raw[:-1]) for row in body]
+    elif any(is_word(row[0]) for row in bare_rows(body)):
+        return layout
+    else:
+        rows = [Row(row.number, [row.raw[-1], *row.raw[:-1]]) for row in body]
+    heads_the_labels = len(head) == layout.width and head[-1] not in labels
+    return replace(layout, head=head[:-1] if heads_the_labels else head, body=rows)
+
+
 def is_a_matrix(layout: Layout) -> bool:
     """A symmetric square with something else on its diagonal has two readings, and is refused."""
-    rows = [row.raw[_has_stubs(layout) :] for row in layout.body]
+    layout = _labels_first(layout)
+    layout = replace(layout, body=bare_rows(layout.body))
+    stubs = _has_stubs(layout)
+    rows = [row.raw[stubs:] for row in layout.body]
     is_square = len(rows) > 2 and all(len(row) == len(rows) for row in rows)
     is_symmetric = is_square and all(row == [other[n] for other in rows] for n, row in enumerate(rows))
     has_a_zero_diagonal = all(len(row) <= n or _is_zero(row[n]) for n, row in enumerate(rows))
     if is_symmetric and not has_a_zero_diagonal:
+        if any(is_word(row[n]) for n, row in enumerate(rows)):
+            return True  # so that this cell is refused
         raise Unreadable(say("tables.symmetric"))
     steps = {b - a for a, b in pairwise(sum(not is_empty(cell) for cell in row) for row in rows)}
     is_padded = all(is_empty(cell) for n, row in enumerate(rows) for cell in row[n + 1 :])
@@ -109,19 +136,31 @@ def _ends_in_remarks(layout: Layout) -> bool:
     """A last column of words, which no row is named after."""
     if len(layout.head) != layout.width or layout.head[-1] in (row[0] for row in layout.body) or layout.width < 3:
         return False
-    cells = [row[layout.width - 1] for row in layout.body]
+    cells = [row[layout.width - 1] for row in bare_rows(layout.body)]
     return any(map(is_word, cells)) and not any(map(is_number, cells))
+
+
+def _has_remarks_last(layout: Layout) -> bool:
+    """Words that neither their own heading nor the others show to be labels."""
+    if not _ends_in_remarks(layout) or names_things(layout.head[-1]):
+        return False
+    return set(layout.head).isdisjoint(row.raw[-1] for row in layout.body)
 
 
 def read_matrix(layout: Layout, choices: Choices) -> Reading:
     if choices.label or choices.columns:
         raise Unreadable(say("tables.no_columns_in_a_matrix"))
     form, remarks = choices.data or "distances", list[str]()
+    if not _has_remarks_last(layout):
+        layout = _labels_first(layout)
     while _ends_in_remarks(layout):
         remarks.insert(0, layout.head[-1])
         body = [Row(row.number, row.raw[: len(layout.head) - 1]) for row in layout.body]
         layout = replace(layout, head=layout.head[:-1], body=body)
+    has_labels = _is_named(layout) or _has_stubs(replace(layout, body=bare_rows(layout.body)))
+    columns = range(has_labels, layout.width)
+    unit = shared_unit(layout.body, columns, [])
+    layout = replace(layout, body=[without_units(row, columns) for row in layout.body])
     labels, cells = _named(layout, choices) if _is_named(layout) else _bare(layout, form, choices)
-    return Reading(
-        form, labels, _without_padding(_without_noise(cells)), columns_left_out=remarks, rows_left_out=layout.left_out
-    )
+    cells = _without_padding(_without_noise(cells))
+    return Reading(form, labels, cells, units=[unit], columns_left_out=remarks, rows_left_out=layout.left_out)

@@ -9,12 +9,14 @@ from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import say
 from grader.core.models import not_allowed
 from grader.tabular.cells import at_cell, is_empty, is_number, is_word, values_of
-from grader.tabular.layout import Layout, names_things
+from grader.tabular.headings import names_things
+from grader.tabular.layout import Layout
 from grader.tabular.reading import Choices, Reading
 from grader.tabular.tables import squashed, words
+from grader.tabular.units import bare, is_a_unit, shared_unit, without_units
 
 _AXIS = re.compile(r"[xyzv][0-9]*")
-_AMOUNT = re.compile(r"(?<![\w-])[0-9]|[0-9][.,][0-9]")  # "USD 300" and "$4.5", but not "P1"
+_AMOUNT = re.compile(r"(?<![\w-])[0-9]|[0-9][.,][0-9]")  # "over 300" and "<4.5", but not "P1"
 _NOT_A_MEASURE = re.compile(r"id|\w+ id|id \w+|target|class|cluster|group|label|clase|grupo|etiqueta")
 _POINT_NAME = re.compile(r"P[0-9]+")
 _FEWEST_COUNTED = 4  # rows, whose counting up is then no chance
@@ -24,7 +26,7 @@ _FEWEST_COUNTED = 4  # rows, whose counting up is then no chance
 class _Column:
     number: int  # from 0
     heading: str | None  # None if the table has no headings
-    cells: list[str]
+    cells: list[str]  # without their units
 
     @property
     def name(self) -> str:
@@ -63,9 +65,8 @@ def _columns_of(layout: Layout) -> list[_Column]:
     if head and width > len(head):
         row = next(row for row in layout.body if len(row.raw) == width)
         raise Unreadable(say("givens.row_too_long", row=row.number, found=width, count=len(head)))
-    return [
-        _Column(n, head[n] if head else None, [row[n] for row in layout.body]) for n in range(max(width, len(head)))
-    ]
+    numbers = range(max(width, len(head)))
+    return [_Column(n, head[n] if head else None, bare([row[n] for row in layout.body])) for n in numbers]
 
 
 def _find(option: str, name: str, columns: Sequence[_Column]) -> _Column:
@@ -130,6 +131,8 @@ def read_points(
     named = [_find("columns", name, columns) for name in choices.columns or ()]
     if choices.label:
         label: _Column | None = _find("label", choices.label, columns)
+    elif layout.has_an_index and columns[0] not in named and columns[0].is_distinct:
+        label = columns[0]
     else:
         others = [each for each in columns if each not in named]
         label = _label_column(others) if others and guess_label and len(columns) > 1 else None
@@ -139,7 +142,12 @@ def read_points(
     _check_headings(used, choices)
 
     head, numbers = [each.heading or "" for each in columns], [each.number for each in used]
-    values = values_of(layout.body, numbers, head, layout.separator, choices.decimal_mark)
+    units = [shared_unit(layout.body, [number], head) for number in numbers]
+    may_be_names = not label and not named and numbers[0] == 0 and len(columns) > 1
+    if may_be_names and units[0] and not is_a_unit(units[0]):
+        raise Unreadable(say("tables.names_or_amounts", column=used[0].name, found=excerpt(layout.body[0][0])))
+    body = [without_units(row, numbers) for row in layout.body]
+    values = values_of(body, numbers, head, layout.separator, choices.decimal_mark)
     points, incomplete = {}, []
     for position, (row, point) in enumerate(zip(layout.body, values), 1):
         name = (row[label.number] if label else "") or str(position)
@@ -158,6 +166,7 @@ def read_points(
         list(points),
         list(points.values()),
         variables=[each.heading or "" for each in used] if layout.head else (),
+        units=units,
         label_column=label.name if label else None,
         columns_left_out=[
             each.name for each in columns if each is not label and each not in used and (each.filled or each.heading)

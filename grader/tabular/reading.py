@@ -47,6 +47,7 @@ class Reading:
     labels: list[str]
     rows: Sequence[Sequence[Decimal | None]]  # a matrix may have gaps; a point has none
     variables: Sequence[str] = ()  # the headings of the columns used
+    units: Sequence[str] = ()  # that the cells were written with: one for each column used, or a matrix's one
     label_column: str | None = None
     columns_left_out: Sequence[str] = ()
     rows_left_out: Sequence[int] = ()
@@ -77,7 +78,15 @@ class Reading:
             sentences += [say("tables.read_label", column=self.label_column)] if self.label_column else []
         else:
             sentences = [say(f"tables.read_{self.form}", count=count, labels=_listed(self.labels))]
+        if any(self.units):
+            sentences.append(say("tables.read_units", units=self._units_by_column))
         return say("input.plain", what=Joined(" ", [*sentences, *self.omissions]))
+
+    @property
+    def _units_by_column(self) -> list[str]:
+        if not self.variables:
+            return [unit for unit in self.units if unit]
+        return [f"{name} ({unit})" for name, unit in zip(self.variables, self.units) if unit]
 
     @property
     def omissions(self) -> list[Message]:
