@@ -14,16 +14,16 @@ if TYPE_CHECKING:
     from grader.api.demonstration import demo
     from grader.api.generating import preview
     from grader.api.problems import check, load_problem, solve
-    from grader.api.records import Attempt, Exported, Issued, Marked, SheetChange, Student
+    from grader.api.records import Attempt, Confirmation, Exported, Issued, Marked, ScannedBox, SheetChange, Student
     from grader.api.starting import init, kinds
     from grader.api.workflows import export, generate, grade, withdraw
     from grader.course.results.decisions import Decision
     from grader.course.results.records import Concern, Result
 
 __all__ = [
-    "Attempt", "Concern", "Course", "Decision", "Exported", "GraderError", "Issued", "Marked", "Result", "SheetChange",
-    "Student", "Summary", "check", "demo", "export", "generate", "grade", "init", "kinds", "load_problem", "preview",
-    "solve", "withdraw",
+    "Attempt", "Concern", "Confirmation", "Course", "Decision", "Exported", "GraderError", "Issued", "Marked", "Result",
+    "ScannedBox", "SheetChange", "Student", "Summary", "check", "demo", "export", "generate", "grade", "init", "kinds",
+    "load_problem", "preview", "solve", "withdraw",
 ]  # fmt: skip
 
 _HOMES = {
@@ -31,7 +31,7 @@ _HOMES = {
     "api.demonstration": ("demo",),
     "api.generating": ("preview",),
     "api.problems": ("check", "load_problem", "solve"),
-    "api.records": ("Attempt", "Exported", "Issued", "Marked", "SheetChange", "Student"),
+    "api.records": ("Attempt", "Confirmation", "Exported", "Issued", "Marked", "ScannedBox", "SheetChange", "Student"),
     "api.starting": ("init", "kinds"),
     "api.workflows": ("export", "generate", "grade", "withdraw"),
     "course.results.decisions": ("Decision",),

@@ -7,14 +7,24 @@ from datetime import datetime
 from os import PathLike
 from pathlib import Path
 
-from grader.api import deciding, grading, state
+from grader.api import confirming, deciding, grading, state
 from grader.api.describing import attempt_records, sheet_changes, student_record
 from grader.api.documents import printable_form, update_documents
 from grader.api.generating import audience_of, issue_sheets, notes_on, rehearse, sample_problems
-from grader.api.records import Attempt, Exported, Issued, Marked, Rehearsal, SheetChange, Student
+from grader.api.records import (
+    Attempt,
+    Confirmation,
+    Exported,
+    Issued,
+    Marked,
+    Rehearsal,
+    ScannedBox,
+    SheetChange,
+    Student,
+)
 from grader.api.state import Current, Reader
 from grader.api.summary import Location
-from grader.core.errors import GraderError, speaking
+from grader.core.errors import GraderError, about, excerpt, speaking
 from grader.core.languages import Language
 from grader.core.messages import say
 from grader.core.parallel import Progress, Workers
@@ -30,6 +40,7 @@ from grader.course.results.case import Case
 from grader.course.results.decisions import Decision
 from grader.course.results.records import Concern, Result, Results
 from grader.course.results.term import Term
+from grader.render.html import scans
 from grader.render.pdf.layout import can_make_pdf
 
 
@@ -104,6 +115,24 @@ class Course:
         with self._reading() as (term, _):
             return [entry.decision for entry in term.overrides.entries]
 
+    def boxes(self, student: str) -> list[ScannedBox]:
+        """Those with ink, in the scan that counts."""
+        with self._reading() as (term, _):
+            case = _case(term, student)
+            names = confirming.identity_boxes(case, term.log.candidates)
+            return names + confirming.scanned_boxes(grading.assess_safely(case))
+
+    def picture(self, page: str, field: str | None = None) -> bytes:
+        """A scanned page as a JPEG, or one of its boxes with ink."""
+        with speaking(self.language), about(excerpt(page)):
+            scanned = self._folder.load_page(Path(page).name)
+        boxes = [ink.box for ink in scanned.page.inks if ink.box.field == field]
+        return scans.crop(scanned, boxes[0]) if boxes else scans.whole(scanned)
+
+    def candidates(self) -> list[str]:
+        """Who may have taken an anonymous version, by the last roster that came with an import."""
+        return self._folder.load_log().candidates
+
     def sheet_changes(self) -> list[SheetChange]:
         """New sheets for single students, and withdrawals."""
         return sheet_changes(self._reader.manifest())
@@ -144,22 +173,23 @@ class Course:
         submissions: Sequence[Location] | Location = (),
         *,
         roster: Location | None = None,
-        marks: Location | None = None,
+        marks: Sequence[Location] | Location | None = None,
         feedback_pdf: bool = False,
     ) -> Marked:
         """Store the files, folders or archives, mark all that is stored, and write the results."""
-        paths = [Path(submissions)] if isinstance(submissions, str | PathLike) else list(map(Path, submissions))
         with self._changing() as current:
             if feedback_pdf and not can_make_pdf():
                 raise GraderError(say("workflows.no_pango"))
             people = load_roster(Path(roster)).people if roster else []
-            intake = self._reader.take_in(current.manifest, paths, people)
-            warnings = []
-            if marks:
-                merged = deciding.merge_table(current.manifest, intake.log, intake.overrides, Path(marks))
+            tables = [path for path in _paths(submissions) if deciding.is_table_of_marks(current.manifest, path)]
+            paths = [path for path in _paths(submissions) if path not in tables]
+            intake, warnings = self._reader.take_in(current.manifest, paths, people), []
+            for table in (tables := tables + _paths(marks or ())):
+                merged = deciding.merge_table(current.manifest, intake.log, intake.overrides, table)
                 intake = self._reader.with_table(intake, merged.table, merged.cells)
-                warnings = merged.warnings
-                self._folder.save_overrides(merged.table)
+                warnings += merged.warnings
+            if tables:
+                self._folder.save_overrides(intake.overrides.table)
             term = self._reader.term(intake)
             marked = self._publish(term, current, feedback_pdf=feedback_pdf)
             return grading.with_news(marked, term, intake, warnings)
@@ -178,6 +208,14 @@ class Course:
         with self._changing() as current:
             before = self._reader.stored_term(current.manifest)
             return self._settle(before, deciding.undone(before, decisions))
+
+    def confirm(self, *confirmations: Confirmation) -> list[Result]:
+        """Record what a person read in boxes of scans. Returns the new results of the students concerned."""
+        with self._changing() as current:
+            after, sheets = confirming.confirmed(self._reader.stored_term(current.manifest), confirmations)
+            self._save(after)
+            self._reader.remember(after)
+            return [grading.assessment_of(after.case(sheet)).result() for sheet in sheets]
 
     def revert(self, decision: Decision) -> list[Result]:
         """Like `undo`, but one that replaced another on the same work gives way to it again."""
@@ -297,6 +335,10 @@ class Course:
         update_documents(self._folder, old, new, outdated, printable_form(printed), self._workers)
         if term:
             self._publish(replace(term, manifest=self._reader.manifest()), current)
+
+
+def _paths(given: Sequence[Location] | Location) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | PathLike) else list(map(Path, given))
 
 
 def _case(term: Term, student: str) -> Case:

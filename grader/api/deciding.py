@@ -1,6 +1,7 @@
 """Writing decisions into overrides.csv, and taking them out."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +17,11 @@ from grader.course.results.holds import as_row
 from grader.course.results.overrides import Overrides, edited, read_overrides
 from grader.course.results.rows import Entry, RowReader, share_of
 from grader.course.results.term import Term
+from grader.course.results.wide import wide_header
 from grader.tabular.tables import Table, read_table, tidy
+
+_SPREADSHEETS = (".xlsx", ".xls", ".ods", ".csv")
+_ROWS_SEARCHED = 30
 
 
 def checked(manifest: Manifest, decisions: Sequence[Decision]) -> list[Entry]:
@@ -39,6 +44,16 @@ class Merged:
     table: Table
     cells: dict[str, str]
     warnings: list[Message]
+
+
+def is_table_of_marks(manifest: Manifest, path: Path) -> bool:
+    """Whether a file that was named among the submissions is headed as one."""
+    if path.suffix.lower() not in _SPREADSHEETS:
+        return False
+    with suppress(Unreadable):
+        headers = (wide_header(row, RowReader(manifest, {})) for row in read_table(path).rows[:_ROWS_SEARCHED])
+        return any(header and header.exercises for header in headers)
+    return False
 
 
 def merge_table(manifest: Manifest, log: Log, overrides: Overrides, path: Path) -> Merged:

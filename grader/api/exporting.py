@@ -18,6 +18,7 @@ from grader.course.manifest import Manifest
 from grader.course.people.roster import Roster, load_roster
 from grader.course.results.records import Concern, Results
 from grader.lms import blackboard, canvas, class_page, editable, gradescope
+from grader.lms.marks_tables import marks_tables
 from grader.lms.moodle import files as moodle_files
 from grader.lms.moodle import grades as moodle_grades
 from grader.lms.quiz import canvas as canvas_quiz
@@ -41,6 +42,7 @@ TARGETS = {
     "blackboard-grades": Target(blackboard.grades, "results"),
     "class-page": Target(class_page.class_page, "sheets"),
     "gradescope": Target(gradescope.autograder, "rules"),
+    "marks-tables": Target(marks_tables, "sheets"),
     "markdown": Target(partial(editable.documents, "md"), "sheets"),
     "word": Target(partial(editable.documents, "docx"), "sheets"),
     "latex": Target(partial(editable.documents, "tex"), "sheets"),

@@ -79,6 +79,7 @@ def issue_sheets(
         unlisted=[student_record(folder, sheet) for sheet in enrolment.unlisted],
         applied=list(map(str, issued.changes)),
         documents=form,
+        hand_in=plan.hand_in,
     )
 
 

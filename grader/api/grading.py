@@ -1,9 +1,10 @@
 """Marking the class, and writing what comes of it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TypeVar
 
 from grader.api.records import Marked
 from grader.api.state import Current, Intake
@@ -29,6 +30,8 @@ from grader.render.html.feedback import feedback_html
 from grader.render.html.report import report_html
 from grader.render.html.writer import Writer
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class _Marked:
@@ -45,10 +48,14 @@ class ClassMarks:
     topics: Topics
 
 
-def assess_safely(case: Case) -> tuple[Assessment, str | None]:
-    """With the student's feedback. A fault of our own must cost no student a mark, nor stop the class."""
+def assess_safely(case: Case) -> Assessment:
+    return _safely(case, lambda assessment: assessment)
+
+
+def _safely(case: Case, finish: Callable[[Assessment], T]) -> T:
+    """A fault of our own must cost no student a mark, nor stop the class."""
     try:
-        return _with_feedback(assess(case))
+        return finish(assess(case))
     except GraderError:
         raise
     except Exception as error:
@@ -57,13 +64,13 @@ def assess_safely(case: Case) -> tuple[Assessment, str | None]:
         attempt = case.contenders[-1]
         cause = attempt.work[0].about(say("workflows.internal_error", error=repr(error)))
         lateness = lateness_of(case, attempt)
-        return _with_feedback(Assessment(case, attempt, None, lateness, [Hold("fault", cause, attempt.work)]))
+        return finish(Assessment(case, attempt, None, lateness, [Hold("fault", cause, attempt.work)]))
 
 
 def assessment_of(case: Case, attempt: int | None = None) -> Assessment:
     """One attempt by itself takes no decision into account but an extension."""
     if attempt is None:
-        return assess_safely(case)[0]
+        return _safely(case, _with_feedback)[0]
     if not 1 <= attempt <= len(case.attempts):
         raise GraderError(say("attempts.no_such_attempt", who=case.sheet.who, number=attempt, count=len(case.attempts)))
     return assess_attempt(replace(case, rulings=case.of_kind("due")), case.attempts[attempt - 1])
@@ -83,7 +90,7 @@ def _with_feedback(assessment: Assessment) -> tuple[Assessment, str | None]:
 
 def _mark(folder: Folder | None, feedback_pdf: bool, case: Case) -> _Marked:
     """With a folder, the feedback is written too."""
-    assessment, html = assess_safely(case)
+    assessment, html = _safely(case, _with_feedback)
     if folder:
         folder.save_feedback(case.sheet, html)
         pdf = folder.feedback(case.sheet, "pdf")
@@ -93,7 +100,11 @@ def _mark(folder: Folder | None, feedback_pdf: bool, case: Case) -> _Marked:
     drawn = [exercise.id for exercise in case.plan.counted if exercise.differs_for_everyone and exercise.id in problems]
     suspects = []
     for name in drawn:
-        if script and (suspect := copies.suspect(case.sheet.student, name, script.markings[name], script.answers)):
+        if (
+            script
+            and not script.unsettled(name)
+            and (suspect := copies.suspect(case.sheet.student, name, script.markings[name], script.answers))
+        ):
             suspects.append(suspect)
     hashes = {name: copies.key_hashes(problems[name]) for name in drawn}
     parts = ((name, key, part) for name, problem in problems.items() for key, part in problem.asked.items())
@@ -148,7 +159,8 @@ def with_news(marked: Marked, term: Term, intake: Intake, warnings: Sequence[Mes
     voice, separator = term.plan.voice, term.overrides.table.separator
     known = {each.name for batch in intake.earlier.imports for each in batch.files}
     new = {each.name for batch in intake.log.imports for each in batch.files} - known
-    notes, attention = list(marked.notes), list(marked.attention)
+    notes, attention = [*map(voice, intake.notes), *marked.notes], list(marked.attention)
+    attention += [Concern(kind="unclaimed", message=voice(trouble)) for trouble in intake.troubles]
     attention += [Concern(kind="row", message=voice(warning)) for warning in warnings]
     lone = intake.lone_file
     replaced = [hold.concern(voice, separator) for hold in passed_over(term, {lone.name} if lone else new)]

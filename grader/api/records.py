@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from grader.core.languages import Language
 from grader.course.handin import authors
+from grader.course.handin.pages import Doubt
 from grader.course.handin.uploaders import Platform
 from grader.course.people.enrolment import Correction
 from grader.course.record import Record
@@ -59,6 +60,31 @@ class Attempt(Record):
     days_late: int
 
 
+class ScannedBox(Record):
+    """A box of a scan, for a person to look at."""
+
+    student: str
+    page: str  # its file
+    field: str
+    exercise: str  # empty for a name or an id
+    text: str
+    guesses: list[str]  # the likeliest first
+    doubt: Doubt | None
+    caption: str = ""
+    expected: str = ""  # its whole step, from the student's own earlier answers
+    settled: bool = False
+    confirmed: bool = False  # by a person
+
+
+class Confirmation(Record):
+    """What a person read in a box: empty if it is blank, "?" if it is illegible, and None to take that back."""
+
+    student: str
+    page: str
+    field: str
+    text: str | None  # for a drawing, the share of its marks
+
+
 class Rehearsal(Record):
     """What issuing would do."""
 
@@ -91,6 +117,7 @@ class Issued(Outcome):
     unlisted: list[Student]  # issued, and not on this roster
     applied: list[str]  # changes of the assignment file
     documents: Literal["pdf", "html"] | None
+    hand_in: Literal["file", "paper"]
 
 
 class Marked(Outcome):

@@ -22,12 +22,13 @@ from grader.course.handin.log import Import, Log, Stored
 from grader.course.handin.submissions import Submission
 from grader.course.handin.uploads import Delivery, gather, opened
 from grader.course.issuing.corrections import corrected
-from grader.course.manifest import Manifest
+from grader.course.manifest import Manifest, who
 from grader.course.people.roster import Person
 from grader.course.results.binding import bind
 from grader.course.results.overrides import Overrides, as_bytes, read_overrides
 from grader.course.results.rows import RowReader
 from grader.course.results.term import Term
+from grader.scanning.intake import Scanner
 from grader.tabular.tables import Table
 
 
@@ -80,6 +81,8 @@ class Intake:
     earlier: Log
     log: Log
     lone_file: Stored | None  # if one file was named, and nothing else
+    notes: Sequence[Message] = ()
+    troubles: Sequence[Message] = ()  # with its scans
 
 
 @dataclass
@@ -126,14 +129,19 @@ class Reader:
         """Store the files, and any that were dropped into the folder. Whatever can be refused is, before that."""
         earlier = self.folder.load_log()
         overrides, log = self._overrides(manifest, earlier), learning(manifest, earlier, people)
+        scanner = Scanner(self.folder, self.workers, dict(log.scans))
         with ExitStack() as stack:
             names_uploader = Authors(manifest, log).names_uploader
             dropped = gather(self.folder.dropped_in(), stack, names_uploader)
             named = gather(paths, stack, names_uploader, self.folder.own)
-            log = log.with_imports(self._stored([replace(each, alone=False) for each in dropped], log.next_run))
-            imports = self._stored(named, log.next_run)
+            log = log.with_imports(
+                self._stored([replace(each, alone=False) for each in dropped], log.next_run, scanner)
+            )
+            imports = self._stored(named, log.next_run, scanner)
         lone_file = imports[0].files[0] if imports and imports[0].alone else None
-        return Intake(manifest, overrides, earlier, log.with_imports(imports), lone_file)
+        log = log.with_imports(imports).model_copy(update={"scans": scanner.known})
+        notes = [say("paper.pages_read", count=scanner.read, empty=scanner.empty)] if scanner.read else []
+        return Intake(manifest, overrides, earlier, log, lone_file, notes, scanner.troubles)
 
     def with_table(self, intake: Intake, table: Table, cells: dict[str, str]) -> Intake:
         log = intake.log.model_copy(update={"table_cells": cells})
@@ -155,15 +163,19 @@ class Reader:
             table = table or self.folder.load_overrides(manifest.assignment)
             return read_overrides(table, RowReader(manifest, log.bindings))
 
-    def _stored(self, deliveries: Sequence[Delivery], run: int) -> list[Import]:
+    def _stored(self, deliveries: Sequence[Delivery], run: int, scanner: Scanner) -> list[Import]:
         imports, time = [], now()
         for delivery in deliveries:
-            stored = [self.folder.store(each) for upload in delivery.uploads for each in opened(upload)]
+            uploads = [each for upload in delivery.uploads for each in opened(upload)]
+            pages = scanner.pages_of(uploads)
+            stored = [each for upload in uploads for each in pages.get(upload) or [self.folder.store(upload)]]
             if stored:
                 imports.append(Import(run=run, time=time, archive=delivery.archive, alone=delivery.alone, files=stored))
         return imports
 
 
 def learning(manifest: Manifest, log: Log, people: Sequence[Person]) -> Log:
+    if manifest.anonymous and people:
+        log = log.model_copy(update={"candidates": [who(person.name, person.student) for person in people]})
     pairs = Authors(manifest, log).directory.matches(people) if people else []
     return log.learning((person, sheet) for person, sheet in pairs if sheet)

@@ -56,7 +56,8 @@ def generate(
     if issued.unlisted:
         done.append(say("workflows.how_to_withdraw", path=issued.path))
     done.append(say(f"workflows.contents_{issued.documents or 'bare'}"))
-    following = [say("workflows.after_generate", path=issued.path)]
+    is_exam = issued.hand_in == "paper" and issued.documents == "pdf"
+    following = [say("paper.after_generate" if is_exam else "workflows.after_generate", path=issued.path)]
     return Summary(issued.language, issued.path, counts, done, _attention(issued), following)
 
 
@@ -65,7 +66,7 @@ def grade(
     submissions: Sequence[Location] = (),
     *,
     roster: Location | None = None,
-    marks: Location | None = None,
+    marks: Sequence[Location] | Location | None = None,
     feedback_pdf: bool = False,
     jobs: int | None = None,
     progress: Progress | None = None,

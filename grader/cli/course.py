@@ -87,7 +87,7 @@ def generate(no_pdf: bool, **options: Any) -> None:
 @click.argument("folder", type=PATH)
 @click.argument("submissions", type=PATH, nargs=-1)
 @option("--roster", type=PATH, about="platform_roster")
-@option("--marks", type=PATH)
+@option("--marks", type=PATH, multiple=True)
 @option("--feedback-pdf", is_flag=True)
 @jobs_option
 def grade(**options: Any) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from typing import IO
 
 from grader.core import limits
 from grader.core.errors import GraderError, TooLarge, Unreadable
@@ -26,19 +27,25 @@ def too_large(limit: int) -> TooLarge:
     return TooLarge(say("input.too_large", limit=limit // limits.MEGABYTE))
 
 
-def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
+@contextmanager
+def reading(path: Path) -> Iterator[IO[bytes]]:
     if "\0" in str(path):
         raise Unreadable(say("input.no_file"))
     if _confines.get() and not any(map(Path(os.path.realpath(path)).is_relative_to, _confines.get())):
         raise Unreadable(say("desk.outside"))
     try:
         with path.open("rb") as file:
-            size = os.fstat(file.fileno()).st_size  # none for a pipe
-            data = file.read(min(size or limits.FILE_BYTES, limit) + 1) if size <= limit else None
+            yield file
     except FileNotFoundError:
         raise Unreadable(say("input.no_file")) from None
     except OSError as error:
         raise Unreadable(say("input.cannot_read", cause=error.strerror)) from None
+
+
+def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
+    with reading(path) as file:
+        size = os.fstat(file.fileno()).st_size  # none for a pipe
+        data = file.read(min(size or limits.FILE_BYTES, limit) + 1) if size <= limit else None
     if data is None or len(data) > limit:
         raise too_large(limit)
     return data

@@ -20,7 +20,8 @@ from grader.core.models import validate
 from grader.course import migration
 from grader.course.assignment.plan import Plan
 from grader.course.handin.log import Log, Stored
-from grader.course.handin.submissions import Submission, read_submission
+from grader.course.handin.pages import PAGE_SUFFIX, Page, Scanned
+from grader.course.handin.submissions import Submission, from_page, read_submission
 from grader.course.handin.uploads import Upload
 from grader.course.issuing.boxes import boxes_of
 from grader.course.manifest import BoxMap, Manifest, Sheet
@@ -57,6 +58,11 @@ class Folder:
     @property
     def submissions(self) -> Path:
         return self.instructor / "submissions"
+
+    @property
+    def pictures(self) -> Path:
+        """Of the scanned pages."""
+        return self.instructor / "pages"
 
     @property
     def log(self) -> Path:
@@ -170,13 +176,27 @@ class Folder:
         except Unreadable as error:
             refusal = "too_large" if isinstance(error, TooLarge) else "damaged"
             return Stored.model_validate({"origin": upload.name, "refusal": refusal, "dated": upload.dated})
+        extension = re.search(r"\.[a-z0-9]{1,5}$", upload.name.lower())
+        return Stored(origin=upload.name, file=self._keep(data, extension[0] if extension else ""), dated=upload.dated)
+
+    def store_page(self, page: Page, picture: bytes) -> str:
+        files.write(self.pictures / page.picture, picture)
+        return self._keep(page.model_dump_json(exclude_defaults=True).encode(), PAGE_SUFFIX)
+
+    def _keep(self, data: bytes, extension: str) -> str:
         if not self.log.exists():  # so that a file without a log always means that the log was lost
             self._save(Log(), self.log)
-        extension = re.search(r"\.[a-z0-9]{1,5}$", upload.name.lower())
-        path = self.submissions / (files.digest(data)[:16] + (extension[0] if extension else ""))
+        path = self.submissions / (files.digest(data)[:16] + extension)
         if not path.is_file() or path.stat().st_size != len(data):
             files.write(path, data)
-        return Stored(origin=upload.name, file=path.name, dated=upload.dated)
+        return path.name
+
+    def load_page(self, file: str) -> Scanned:
+        try:
+            page = Page.model_validate_json(files.read_bytes(self.submissions / file))
+        except ValidationError:
+            raise Unreadable(say("course.record_damaged")) from None
+        return Scanned(file, page, self.pictures / Path(page.picture).name)
 
     def read(self, stored: Stored) -> Submission:
         if stored.refusal == "too_large":
@@ -184,6 +204,8 @@ class Folder:
         if stored.file is None:
             return Submission(trouble=say("course.zip_broken"))
         try:
+            if stored.file.endswith(PAGE_SUFFIX):
+                return from_page(self.load_page(stored.file))
             return read_submission(files.read_bytes(self.submissions / stored.file))
         except Unreadable as error:
             return Submission(trouble=error.message)

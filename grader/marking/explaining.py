@@ -43,7 +43,8 @@ def explained(steps: Sequence[Judged], policy: Policy, slip: Slip) -> list[StepM
         message = say("input.plain", what=Joined(" ", sentences)) if sentences else say(f"marking.{status}")
         keyed = each.keyed if each.inherited else each.step
         credit = rules.credit(each, policy)
-        marks.append(StepMark(each.step, keyed, status, credit, each.share, message, _mistake(each), _diagnosis(each)))
+        named = _mistake(each), _diagnosis(each)
+        marks.append(StepMark(each.step, keyed, status, credit, each.share, message, *named, each.verdict))
     return marks
 
 

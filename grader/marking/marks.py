@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal
 
+from grader.answers.base import Verdict
 from grader.core.messages import Message, Voice, say
 from grader.core.numbers import rounded, to_json, total
 from grader.exercises.steps import Step
@@ -30,6 +31,7 @@ class StepMark:
     message: Message
     mistake: str | None = None
     diagnosis: Message | None = None  # the sentence of `message` that names it
+    verdict: Verdict[Any] | None = None  # the comparison that counted: with the student's own answers, or with the key
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,9 @@ class Attempt:
 def attempts_of(files: Sequence[Handed]) -> list[Attempt]:
     """Oldest first. The last one has every file that no other is known to be later than."""
     with_answers = frozenset().union(*(file.bundles for file in files if file.readable))
+    typed = frozenset().union(*(f.bundles for f in files if f.readable and f.uploader and not f.submission.scan))
     extras = [f for f in files if not f.readable and not f.submission.broken and f.bundles & with_answers]
+    extras += [file for file in files if file.submission.scan and file.bundles & typed]  # photos of the working
     set_aside = set(extras)
     tiers = _tiers([file for file in files if file not in set_aside])
     attempts = []

@@ -36,6 +36,7 @@ class Attribution:
 class Authors:
     def __init__(self, manifest: Manifest, log: Log) -> None:
         self.anonymous = manifest.anonymous
+        self.box_maps = {each.id: each for each in manifest.box_maps}
         self.sheets = [_knowing(sheet, log.ids) for sheet in manifest.sheets]
         self.directory = Directory(self.sheets)
         self.by_code = {code: sheet for sheet in reversed(self.sheets) for code in sheet.codes}

@@ -129,4 +129,5 @@ class Handed:
         if self.content == other.content:
             return True
         same_sheet = self.attribution.answered == other.attribution.answered
-        return self.readable and same_sheet and self.submission.answers == other.submission.answers
+        is_typed = not self.submission.scan and not other.submission.scan
+        return self.readable and is_typed and same_sheet and self.submission.answers == other.submission.answers

@@ -10,9 +10,11 @@ from grader.core.messages import Message, say
 from grader.course.handin.attempts import Attempt, attempts_of
 from grader.course.handin.authors import Attribution, Authors
 from grader.course.handin.handed import Download, Handed, Sighting
-from grader.course.handin.log import Log
+from grader.course.handin.log import Log, Stored
 from grader.course.handin.order import compare
+from grader.course.handin.pages import PAGE_SUFFIX
 from grader.course.handin.repeats import by_upload
+from grader.course.handin.scans import gathered
 from grader.course.handin.submissions import Submission
 from grader.course.people.names import is_respelling
 
@@ -84,9 +86,12 @@ def _handed_files(
     arrivals: dict[str, datetime] = {}
     attributions: dict[_Identity, Attribution] = {}
     sightings: dict[_Identity, list[Sighting]] = defaultdict(list)
-    for sighting in _sightings(log, authors, directions.ignored_imports, zone):
+    submissions: dict[str, Submission] = {}
+    seen_at_all = _sightings(log, authors, directions.ignored_imports, zone)
+    wanted = (each for each in seen_at_all if not _is_set_aside(each.stored, log, directions))
+    for sighting, submission in gathered(wanted, contents, authors.box_maps):
         stored = sighting.stored
-        submission = contents[stored.content]
+        submissions[stored.content] = submission
         arrived = arrivals.setdefault(stored.content, sighting.download.time)
         attribution = authors.attribute(stored.origin, sighting.uploader, submission, arrived)
         identity = (attribution.student or stored.origin, sighting.account, stored.content)
@@ -105,8 +110,16 @@ def _handed_files(
         stored = seen[0].stored
         reference = stored.content if claims[stored.content] == 1 else stored.name
         for uploads in by_upload(seen, by_source[seen[0].source]):
-            found.append(Handed(contents[stored.content], attributions[identity], uploads, reference))
+            found.append(Handed(submissions[stored.content], attributions[identity], uploads, reference))
     return found
+
+
+def _is_set_aside(stored: Stored, log: Log, directions: Directions) -> bool:
+    """A page that is ignored, or a scan that was stored whole before it could be read."""
+    name = stored.file or ""
+    return (
+        stored.name in directions.ignored if name.endswith(PAGE_SUFFIX) else bool(log.scans.get(name.partition(".")[0]))
+    )
 
 
 def _doubt_shared_sheet(files: list[Handed], authors: Authors) -> None:

@@ -12,6 +12,8 @@ from grader.course.people.roster import Person
 from grader.course.record import FORMAT, Record
 from grader.course.results.decisions import Decision
 
+PILED = "+"  # between the pages in a pile's content
+
 
 class Stored(Record):
     origin: str  # its name in the import
@@ -28,6 +30,21 @@ class Stored(Record):
     def name(self) -> str:
         """As it came, and as it is stored."""
         return f"{self.origin} [{self.file}]" if self.file else self.origin
+
+
+class Pile(Stored):
+    """A sheet's scanned pages, as one file. It is never in the log, and goes by the name of its latest page."""
+
+    pages: tuple[str, ...]
+
+    @property
+    def content(self) -> str:
+        return PILED.join(self.pages)
+
+
+class StoredPage(Record):
+    position: int  # in the scan, from 1
+    file: str
 
 
 class Import(Record):
@@ -68,6 +85,9 @@ class Log(Record):
     modified: dict[str, list[datetime]] = Field(default_factory=dict)  # each one's times in Moodle's worksheets
     table_cells: dict[str, str] = Field(default_factory=dict)  # what a table of marks last said about each thing
     bindings: dict[str, Binding] = Field(default_factory=dict)
+    scans: dict[str, list[StoredPage]] = Field(default_factory=dict)  # by each picture's or PDF's digest
+    confirmed: dict[str, dict[str, str]] = Field(default_factory=dict)  # what a person read, by page and field
+    candidates: list[str] = Field(default_factory=list)  # who may have taken an anonymous version
 
     @property
     def next_run(self) -> int:

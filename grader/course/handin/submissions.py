@@ -15,6 +15,7 @@ from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import Message, say
 from grader.core.paths import field_path, nest
 from grader.core.times import in_zone, parse_time
+from grader.course.handin.pages import Scan, Scanned
 from grader.course.issuing.codes import tidy_code
 
 IDENTITY = ("sheet", "student", "name")
@@ -36,6 +37,19 @@ class Submission:
     trouble: Message | None = None  # why it cannot be marked
     saved: datetime | None = None  # when the answer page wrote it, by the student's clock
     broken: bool = False  # it was meant as a file of answers, unlike a photo or a greeting
+    page: Scanned | None = None  # if it is one scanned page
+    scan: Scan | None = None  # if it is a sheet's pages; `answers` then only says which boxes have ink
+
+
+def is_a_picture(head: bytes) -> bool:
+    """Or a PDF, which may be made of pictures."""
+    return b"%PDF-" in head or bool(_PHOTOS.match(head))
+
+
+def from_page(scanned: Scanned) -> Submission:
+    page = scanned.page
+    trouble = say("paper.foreign", code=page.sheet) if page.sheet else say("paper.no_code")
+    return Submission(page.sheet, trouble=None if page.box_map else trouble, page=scanned)
 
 
 def read_submission(data: bytes) -> Submission:

@@ -5,11 +5,12 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 from grader.core import files, limits
 from grader.core.errors import Unreadable, about
@@ -30,8 +31,17 @@ _LONGEST_NAME = 1000
 @dataclass(frozen=True)
 class Upload:
     name: str  # its path within the import, never used as a path of ours
-    read: Callable[[], bytes]  # raises Unreadable
+    read: Callable[[], bytes]  # raises Unreadable, also if it is larger than a file of answers can be
+    opening: Callable[[], AbstractContextManager[IO[bytes]]]  # for a scan, which may be; raises Unreadable
+    size: int
     dated: datetime | None = None
+    path: Path | None = None  # if it is a file of its own
+
+    def head(self) -> bytes:
+        """Nothing of a pipe, which can be read only once."""
+        with suppress(Unreadable), self.opening() if self.size else io.BytesIO() as file:
+            return file.read(1024)
+        return b""
 
 
 @dataclass(frozen=True)
@@ -63,11 +73,16 @@ def gather(
                     archives.append(Delivery(_legible(file.name), list(_entries(_open(file, stack), ""))))
                     count += len(archives[-1].uploads)
                 else:
-                    loose.append(Upload(name, partial(files.read_bytes, file), _unpacked_time(file, name)))
+                    loose.append(_loose(file, name))
                     count += 1
                 _check_count(count)
     alone = len(paths) == 1 and paths[0].is_file()
     return [each for each in (*archives, Delivery(None, loose, alone)) if each.uploads]
+
+
+def _loose(file: Path, name: str) -> Upload:
+    read, opening = partial(files.read_bytes, file), partial(files.reading, file)
+    return Upload(name, read, opening, file.stat().st_size, _unpacked_time(file, name), file)
 
 
 def _name_within(path: Path, file: Path) -> str:
@@ -114,7 +129,8 @@ def _open(path: Path, stack: ExitStack) -> zipfile.ZipFile:
         raise Unreadable(say("course.zip_broken")) from None
     _check_count(len(archive.infolist()))
     unpacked = sum(entry.file_size for entry in archive.infolist())
-    if unpacked > min(limits.ARCHIVE_BYTES, max(limits.ARCHIVE_GROWTH * path.stat().st_size, 10 * limits.FILE_BYTES)):
+    packed = path.stat().st_size  # photos hardly pack, and a class's may come to more than the limit
+    if unpacked > min(limits.ARCHIVE_BYTES + packed, max(limits.ARCHIVE_GROWTH * packed, 10 * limits.FILE_BYTES)):
         limit = limits.ARCHIVE_BYTES // limits.MEGABYTE
         raise Unreadable(
             say("course.zip_too_large", found=unpacked // limits.MEGABYTE, limit=limit, times=limits.ARCHIVE_GROWTH)
@@ -129,7 +145,8 @@ def _entries(archive: zipfile.ZipFile, prefix: str) -> Iterator[Upload]:
             with suppress(UnicodeError):
                 name = name.encode("cp437").decode()
         if not name.endswith("/") and not _CLUTTER.search(name):
-            yield Upload(_legible(prefix + name), partial(_read_entry, archive, entry), _entry_time(entry))
+            read, opening = partial(_read_entry, archive, entry), partial(_opening, archive, entry)
+            yield Upload(_legible(prefix + name), read, opening, entry.file_size, _entry_time(entry))
 
 
 def _entry_time(entry: zipfile.ZipInfo) -> datetime | None:
@@ -142,11 +159,17 @@ def _entry_time(entry: zipfile.ZipInfo) -> datetime | None:
 def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     if entry.file_size > limits.FILE_BYTES:
         raise files.too_large(limits.FILE_BYTES)
+    with _opening(archive, entry) as file:
+        return file.read(limits.FILE_BYTES)
+
+
+@contextmanager
+def _opening(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
     if entry.compress_type not in _BOUNDED_METHODS:
         raise Unreadable(say("course.zip_broken"))
     try:
         with archive.open(entry) as file:
-            return file.read(limits.FILE_BYTES)
+            yield file
     except _ZIP_ERRORS:
         raise Unreadable(say("course.zip_broken")) from None
 

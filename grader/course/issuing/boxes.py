@@ -4,8 +4,11 @@ import io
 from collections.abc import Mapping
 from typing import Any
 
+from grader.answers.fields import Field
 from grader.core import files
+from grader.core.paths import field_name
 from grader.course.manifest import Box, BoxMap, Manifest, Sheet
+from grader.exercises.problem import Problem
 
 AREAS_KEY = "/GraderAreas"  # of a page: places that are written in, and are no fields
 _HIDDEN = 2
@@ -38,6 +41,12 @@ def _box(field: str, rectangle: Any, page: int, page_height: float) -> Box:
     left, bottom, right, top = map(float, rectangle)
     x, y, width, height = (round(length, 1) for length in (left, page_height - top, right - left, top - bottom))
     return Box(field=field, page=page, x=x, y=y, width=width, height=height)
+
+
+def fields_of(problems: Mapping[str, Problem]) -> dict[str, Field]:
+    """By the names of their boxes."""
+    grids = (part.shape.grid((name, key)) for name, problem in problems.items() for key, part in problem.asked.items())
+    return {field_name(("answers", *field.path)): field for grid in grids for field in grid.fields()}
 
 
 def with_boxes(manifest: Manifest, printed: Mapping[str, BoxMap | None]) -> Manifest:

@@ -1,6 +1,6 @@
 """One student's result: the attempt that counts, marked, with the instructor's decisions and any late penalty."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 
@@ -14,7 +14,8 @@ from grader.course.results.case import Case
 from grader.course.results.decisions import ABSENCES, TOTAL, Decision
 from grader.course.results.holds import Hold
 from grader.course.results.lateness import Lateness
-from grader.course.results.records import ExerciseResult, Result, Status
+from grader.course.results.readings import BoxReading
+from grader.course.results.records import ExerciseResult, Reading, Result, Status
 from grader.course.results.rows import share_of
 from grader.course.results.script import Script, parsed
 from grader.exercises.problem import Problem
@@ -60,14 +61,14 @@ class Assessment:
     def score(self, exercise: Exercise) -> Decimal | None:
         if override := self.case.overrides.get(exercise.id):
             return share_of(override)
-        return self.script.score(exercise.id) if self.script else None
+        return self.script.score(exercise) if self.script else None
 
     def marks(self, exercise: Exercise) -> Decimal | None:
         score = self.score(exercise)
         if score is None or exercise.void:
             return None
         if self.script and exercise.id in self.script.markings and exercise.id not in self.case.overrides:
-            return self.script.markings[exercise.id].earned(exercise.marks)
+            return self.script.earned(exercise)
         return rounded(score * exercise.marks, 2)
 
     @property
@@ -124,14 +125,29 @@ class Assessment:
             each.id: written[each.id] for each in self.plan.counted if each.id in written and self.score(each) is None
         }
 
+    @cached_property
+    def readings(self) -> list[BoxReading]:
+        """Marks given by hand settle those that they cover, and so does an absence."""
+        case, found = self.case, []
+        is_all_decided = TOTAL in case.overrides or bool(case.decided(*ABSENCES))
+        for exercise in self.plan.exercises:
+            paper = self.script.on_paper.get(exercise.id) if self.script else None
+            is_moot = is_all_decided or exercise.void or exercise.id in case.overrides
+            found += [
+                replace(each, is_settled=each.is_settled or is_moot) for each in (paper.readings if paper else ())
+            ]
+        return found
+
     def _unmarked(self) -> list[Hold]:
         unmarked = [exercise.id for exercise in self.plan.counted if self.score(exercise) is None]
         if self.script:
             causes = {repr(cause): cause for cause in filter(None, map(self.script.unmarkable.get, unmarked))}
             faults = [holds.unmarkable(self.script.file, cause) for cause in causes.values()]
-            return faults + (
-                [holds.open_answers(self.case, self.script.file, list(self.waiting))] if self.waiting else []
-            )
+            if unseen := sum(not each.is_settled and each.ink.doubt != "words" for each in self.readings):
+                faults.append(holds.readings(self.script.file, unseen))
+            if self.waiting:
+                faults.append(holds.open_answers(self.case, self.script.file, list(self.waiting)))
+            return faults
         return [Hold("incomplete", say("course.partly_overridden", exercises=unmarked))] if self.case.overrides else []
 
     def _late_doubt(self) -> Message:
@@ -183,6 +199,7 @@ class Assessment:
             notes=list(map(voice, (*self.notes, *late_notes))),
             flags=[],
             open_answers=self.waiting if self.holds else {},
+            readings=[Reading(field=each.name, text=each.text, settled=each.is_settled) for each in self.readings],
             exercises={each.id: self._exercise(each, score) for each, score in scores if score is not None},
         )
 
@@ -191,7 +208,7 @@ class Assessment:
         marks = self.marks(exercise)
         return ExerciseResult(
             score=to_json(score),
-            steps=marking.to_json(self.plan.voice, exercise.marks)["steps"] if marking else [],
+            steps=marking.to_json(self.plan.voice, exercise.box_marks)["steps"] if marking else [],
             marks=None if marks is None else to_json(marks),
             max_marks=to_json(exercise.marks),
             void=exercise.void,

@@ -7,7 +7,8 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from grader.course.handin.attempts import Attempt
-from grader.course.handin.log import Binding, Log
+from grader.course.handin.log import PILED, Binding, Log
+from grader.course.handin.pages import PAGE_SUFFIX
 from grader.course.results.case import Case
 from grader.course.results.counting import assess
 from grader.course.results.decisions import ON_A_HOLD
@@ -78,6 +79,9 @@ class _Names:
     def find(self, entry: Entry) -> Binding | None:
         wanted = _plain(entry.decision.file or "")
         by_name, by_last_part = self._indexes
+        if PILED in wanted and all(page.endswith(PAGE_SUFFIX) and page in by_name for page in wanted.split(PILED)):
+            names = [name for page in wanted.split(PILED) for name in by_name[page]]
+            return Binding(named=names) if entry.decision.kind == "accept" else Binding(files=[], named=names)
         contents = by_name.get(wanted) or by_name.get(wanted.strip("[]"), {})
         if not contents and len(by_last_part.get(wanted, {})) == 1:
             contents = by_last_part[wanted]

@@ -1,6 +1,6 @@
 """Everything that one student's result depends on, and what follows from it before any marking."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -37,6 +37,7 @@ class Case:
     modified: Sequence[datetime] = ()  # when Moodle's worksheets say that the submission changed
     anonymous: bool = False
     separator: str = ","  # of overrides.csv, for the rows that a message proposes
+    confirmed: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # on their scanned pages
 
     def of_kind(self, *kinds: Kind) -> list[Ruling]:
         return [ruling for ruling in self.rulings if ruling.decision.kind in kinds]

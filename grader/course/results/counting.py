@@ -10,7 +10,8 @@ from grader.course.results import holds
 from grader.course.results.assessment import Assessment
 from grader.course.results.case import Case
 from grader.course.results.lateness import Lateness, lateness_of, was_earlier_by_worksheet
-from grader.course.results.script import Script, mark_script
+from grader.course.results.scanned import notes_on, on_paper
+from grader.course.results.script import Script, mark_script, parsed
 
 _MOST_COMPARED = 20  # files that nothing orders; more are held without being marked
 _MOST_NOTED = 5
@@ -35,12 +36,15 @@ def assess_attempt(case: Case, attempt: Attempt) -> Assessment:
     if doubted := [file for file in attempt.readable if file.attribution.doubt]:
         return replace(held, obstacles=[holds.doubted(case, file) for file in doubted[:_MOST_NOTED]])
     first, *others = attempt.readable
+    scan = first.submission.scan
+    if scan and scan.rivals:
+        return replace(held, obstacles=[holds.filled_twice(first, *pair) for pair in scan.rivals[:_MOST_NOTED]])
     rivals = [file for file in others if not file.is_same_work(first)]
     script = _marked(case, attempt, first)
     if len(rivals) > _MOST_COMPARED or any(_marked(case, attempt, file).gist != script.gist for file in rivals):
         return replace(held, obstacles=[holds.unordered(case, [first, *rivals])])
 
-    notes = list(script.notes)
+    notes = [*script.notes, *(notes_on(scan) if scan else [])]
     if first.attribution.answered != case.sheet.sheet:
         notes.insert(0, say("course.earlier_sheet", code=first.attribution.answered))
     unused = [file for file in (*attempt.files, *attempt.extras) if not file.readable]
@@ -51,11 +55,16 @@ def assess_attempt(case: Case, attempt: Attempt) -> Assessment:
 
 
 def _marked(case: Case, attempt: Attempt, file: Handed) -> Script:
-    answers = file.submission.answers
-    if attempt is case.attempts[-1] and case.combines:
-        added = {name: entry(other.submission.answers, name) for name, other in case.parts_elsewhere.items()}
-        answers = answers | added
-    return mark_script(case.plan, case.sheet.problems_of(file.attribution.answered), file, answers)
+    problems, answers = parsed(case.sheet.problems_of(file.attribution.answered)), dict(file.submission.answers)
+    added = case.parts_elsewhere if attempt is case.attempts[-1] and case.combines else {}
+    answers |= {name: entry(other.submission.answers, name) for name, other in added.items()}
+    scanned = {}
+    for exercise in case.plan.exercises:
+        scan = added.get(exercise.id, file).submission.scan
+        if scan and exercise.id in problems:
+            scanned[exercise.id] = on_paper(case.plan, exercise, problems[exercise.id], scan, case.confirmed)
+            answers[exercise.id] = scanned[exercise.id].answer
+    return mark_script(case.plan, problems, file, answers, scanned)
 
 
 def _with_decided_lateness(case: Case, assessed: list[Assessment]) -> list[Assessment]:

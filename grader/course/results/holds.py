@@ -7,6 +7,7 @@ from grader.core.messages import Joined, Message, Voice, say
 from grader.core.numbers import ZERO
 from grader.course.handin.attempts import Attempt
 from grader.course.handin.handed import Handed
+from grader.course.handin.pages import Scanned
 from grader.course.results.case import Case
 from grader.course.results.decisions import Decision
 from grader.course.results.records import Concern, ConcernKind
@@ -68,6 +69,16 @@ def open_answers(case: Case, file: Handed, exercises: Sequence[str]) -> Hold:
     example = Decision(kind="marks", student=case.sheet.student, exercise=exercises[0], marks=ZERO)
     row = as_row(example, case.plan.voice, case.separator).removesuffix("0") + "…"
     return Hold("open", say("open.held", exercises=list(exercises), row=row), [file])
+
+
+def readings(file: Handed, count: int) -> Hold:
+    return Hold("readings", say("paper.readings_wait", count=count), [file], advice=say("paper.settle_in_the_desk"))
+
+
+def filled_twice(file: Handed, *pages: Scanned) -> Hold:
+    cause = say("paper.filled_twice", page=pages[0].page.number, files=Joined("; ", [page.origin for page in pages]))
+    choices = [(Decision(kind="ignore", file=page.file), say("paper.does_ignore", file=page.origin)) for page in pages]
+    return Hold("unordered", cause, [file], choices)
 
 
 def doubted(case: Case, file: Handed) -> Hold:

@@ -16,6 +16,7 @@ STATUSES: tuple[Status, ...] = ("graded", "needs_review", "missing", "absent", "
 ConcernKind = Literal[
     "unreadable",  # a file, or an exercise in it, cannot be marked
     "open",  # an open answer waits for its marks
+    "readings",  # a person has yet to see some boxes of a scan
     "author",  # its author or its sheet is in doubt
     "unordered",  # nothing tells which file is the last
     "partial",  # the last file may add to an earlier one
@@ -73,6 +74,14 @@ class Flag(Record):
     score: float
 
 
+class Reading(Record):
+    """What was read in one box of a scan."""
+
+    field: str
+    text: str
+    settled: bool
+
+
 class Result(Record):
     student: str
     name: str
@@ -94,6 +103,7 @@ class Result(Record):
     notes: list[str]
     flags: list[Flag]
     open_answers: dict[str, str] = Field(default_factory=dict, description="Those that wait for marks, by exercise.")
+    readings: list[Reading] = Field(default_factory=list, description="For each box with ink, if it was scanned.")
     exercises: dict[str, ExerciseResult]
 
     @property

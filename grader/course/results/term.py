@@ -64,18 +64,25 @@ class Term:
             return self
         return self._passing_on(replace(self, log=self.log.model_copy(update={"bindings": dict(bindings)})))
 
+    def with_confirmed(self, confirmed: dict[str, dict[str, str]]) -> "Term":
+        return self._passing_on(replace(self, log=self.log.model_copy(update={"confirmed": confirmed})))
+
     def sheet(self, student: str) -> Sheet:
         return self.authors.directory.by_student[student]
 
     def case(self, sheet: Sheet) -> Case:
+        attempts, confirmed = self.inbox.attempts.get(sheet.sheet, []), self.log.confirmed
+        scans = (file.submission.scan for attempt in attempts for file in attempt.files) if confirmed else ()
+        pages = (page.file for scan in scans if scan for page in scan.pages)
         return Case(
             self.plan,
             sheet,
-            self.inbox.attempts.get(sheet.sheet, []),
+            attempts,
             self._rulings(sheet),
             sorted(self._modified.get(sheet.sheet, ())),
             self.manifest.anonymous,
             self.overrides.table.separator,
+            {page: confirmed[page] for page in pages if page in confirmed},
         )
 
     def _directions(self) -> Directions:

@@ -1,19 +1,24 @@
 """A student's marked feedback."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from grader.core.blocks import Block, Figure, Plot
-from grader.core.messages import Joined, Message, say
+from grader.core.messages import Joined, Message, Voice, say
 from grader.core.numbers import ZERO, rounded
 from grader.course.manifest import who
 from grader.course.results.assessment import Assessment
 from grader.course.results.decisions import TOTAL
 from grader.course.results.lateness import days_message, deadline_of
+from grader.course.results.readings import BoxReading
+from grader.course.results.scanned import exercise_of
 from grader.exercises.problem import Problem
 from grader.marking.marks import Marking
+from grader.render.html import scans
 from grader.render.html.documents import Section, sections_of
+from grader.render.html.forms import captions_of
 from grader.render.html.templates import render
 from grader.render.html.writer import Writer
 from grader.render.marked import Row, figures_in, out_of, rows_of
@@ -103,6 +108,28 @@ def _lateness(result: Assessment) -> list[Message]:
     return sentences
 
 
+@dataclass(frozen=True)
+class Crop:
+    caption: str
+    picture: str  # a data URL
+    width: float  # in points
+    reading: BoxReading
+
+
+def _crops(result: Assessment, voice: Voice) -> dict[str, list[Crop]]:
+    """By exercise."""
+    captions, found = captions_of(result.problems, voice) if result.readings else {}, defaultdict(list)
+    for each in result.readings:
+        box, caption = each.ink.box, captions.get(each.name) or voice.say("documents.your_drawing")
+        found[exercise_of(box)].append(Crop(caption, scans.data_url(scans.crop(each.page, box)), box.width, each))
+    return found
+
+
+def _scanned_pages(result: Assessment) -> list[tuple[int, str]]:
+    scan = result.script.file.submission.scan if result.script else None
+    return [(each.page.number, scans.data_url(scans.whole(each))) for each in (scan.pages if scan else [])]
+
+
 def feedback_html(result: Assessment, out: Writer) -> str:
     sections = sections_of(result.plan, result.problems)
     return render(
@@ -117,6 +144,8 @@ def feedback_html(result: Assessment, out: Writer) -> str:
         sections=sections,
         advice=_advice(result, sections),
         whole=result.case.overrides.get(TOTAL),
+        crops=_crops(result, out.voice),
+        pages=_scanned_pages(result),
         rows_of=rows_of,
         out_of=out_of,
         first_fault=first_fault,

@@ -11,6 +11,7 @@ from grader.answers.fields import Field, Grid, Row
 from grader.answers.matrices import MatrixRow
 from grader.core.blocks import Block
 from grader.core.messages import Message, Voice
+from grader.core.paths import field_name
 from grader.exercises.problem import Problem
 from grader.exercises.steps import Part
 from grader.render.html.tables import PAGE_WIDTH, caption_width
@@ -58,6 +59,13 @@ def caption(part: FormPart, row: Row, column: int, voice: Voice) -> str:
     names = [*(f"{voice(stub)} {voice(each)}".strip() for stub, each in zip(part.grid.stubs, row.captions))]
     names += filter(None, [voice(part.grid.heads[column])])
     return f"{part.title}: {', '.join(names)}" if names else part.title
+
+
+def captions_of(problems: Mapping[str, Problem], voice: Voice) -> dict[str, str]:
+    """By the names of their boxes."""
+    parts = (part for name, problem in problems.items() for part in form_parts(name, problem, voice))
+    boxes = ((part, row, *each) for part in parts for row in part.grid.rows for each in enumerate(row.fields))
+    return {field_name(("answers", *field.path)): caption(part, row, n, voice) for part, row, n, field in boxes}
 
 
 def paper_form(part: FormPart, voice: Voice, box: Callable[[Field, str], str], *, by_hand: bool) -> Markup:

@@ -1,0 +1,77 @@
+"""A scanned page as it is stored: whose it is, where it has ink, and what that ink may say."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from grader.course.manifest import Box
+from grader.course.record import Record
+
+PAGE_SUFFIX = ".scanned"  # longer than any extension that an upload keeps
+IDENTITY_BOXES = ("name", "written_id")
+PICTURE_DPI = 150
+_SAME_PLACE = 2.5  # points
+
+Doubt = Literal["crossed_out", "frame_not_found", "words", "drawing"]
+
+
+class Guess(Record):
+    text: str
+    chance: float
+
+
+class Ink(Record):
+    """What one box holds. Lengths are in points on the page's picture."""
+
+    box: Box  # where it was found
+    extent: tuple[float, float, float, float]  # of the ink: left, top, right and bottom, from the box's corner
+    guesses: list[Guess] = Field(default_factory=list)  # the likeliest first; none if it is nothing that the box allows
+    doubt: Doubt | None = None  # why a person must see it, whatever it says
+
+    def lies_like(self, other: "Ink") -> bool:
+        return all(abs(ours - theirs) <= _SAME_PLACE for ours, theirs in zip(self.extent, other.extent))
+
+
+class Page(Record):
+    sheet: str = ""  # empty if it has no code that can be read
+    number: int = 0
+    box_map: str | None = None  # None if no sheet of this class was printed so
+    picture: str  # the stored file that shows it, upright
+    inks: list[Ink] = Field(default_factory=list)
+
+    @property
+    def is_written_on(self) -> bool:
+        return any(ink.doubt != "drawing" for ink in self.inks)
+
+    def is_same_paper(self, other: "Page") -> bool:
+        """Scanned twice, as against filled in twice. No hand puts its ink in the same places again."""
+        theirs = {ink.box.field: ink for ink in other.inks}
+        same_boxes = theirs.keys() == {ink.box.field for ink in self.inks}
+        return same_boxes and all(ink.lies_like(theirs[ink.box.field]) for ink in self.inks)
+
+
+@dataclass(frozen=True)
+class Scanned:
+    """A page in the folder."""
+
+    file: str
+    page: Page
+    picture: Path
+    origin: str = ""  # its name in the import
+
+
+@dataclass(frozen=True)
+class Scan:
+    """One sheet's pages."""
+
+    pages: list[Scanned]  # in order, and each once
+    missing: list[int]
+    unseen: list[Box]  # on the missing pages
+    repeats: list[Scanned]
+    rivals: list[tuple[Scanned, Scanned]]  # one page, filled in twice
+
+    @property
+    def counted(self) -> list[Scanned]:
+        return [*self.pages, *(rival for _, rival in self.rivals)]

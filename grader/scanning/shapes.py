@@ -1,0 +1,93 @@
+"""What the shapes of a box's blots tell, whatever the recogniser says: decimal marks, dashes and crossing-out."""
+
+from dataclasses import dataclass
+from statistics import median
+
+import cv2
+import numpy as np
+
+from grader.scanning.ink import PER_MM, Blot, Writing, blots_of
+
+_STRIKE = 1.4  # of the writing's height
+_CORES = (0.6, 0.75)  # of a blot's darkest ink
+
+
+@dataclass(frozen=True)
+class Line:
+    """One line of writing."""
+
+    letters: list[Blot]  # and digits, or parts of them
+    marks: list[Blot]  # commas and points, and the high comma of Spanish decimals
+    hints: list[Blot]  # what may be a mark that touches a letter, or lies on the box's line
+    top: float
+    height: float
+
+
+def line_of(writing: Writing) -> Line:
+    blots = writing.blots
+    tallest = max(blot.height for blot in blots)
+    tall = [blot for blot in blots if blot.height > 0.6 * tallest]
+    top, base = median(blot.top for blot in tall), median(blot.bottom for blot in tall)
+    height = max(base - top, 1)
+
+    def is_small(blot: Blot) -> bool:
+        return blot.height < 0.62 * height and blot.width < 0.55 * height
+
+    def is_low(blot: Blot) -> bool:
+        return base - 0.33 * height < blot.top < base + 0.2 * height
+
+    def is_a_mark(blot: Blot) -> bool:
+        is_high = blot.bottom < top + 0.42 * height and blot.height > blot.width
+        stands_alone = not any(each.left + 0.1 * height < blot.middle < each.right - 0.1 * height for each in tall)
+        hangs = blot.bottom > base + 0.18 * height
+        return is_small(blot) and ((is_low(blot) and (stands_alone or hangs)) or (is_high and stands_alone))
+
+    def is_a_hint(blot: Blot) -> bool:
+        is_between = tall[0].left + 0.3 * height < blot.middle < tall[-1].right - 0.3 * height
+        return is_between and is_small(blot) and is_low(blot)
+
+    marks = [blot for blot in blots if blot not in tall and is_a_mark(blot)]
+    letters = [blot for blot in blots if blot not in marks]
+    pieces = [
+        *writing.strays,
+        *letters,
+        *(piece for blot in tall for piece in _pieces(blot, writing, base + 0.12 * height)),
+    ]
+    return Line(letters, marks, list(filter(is_a_hint, pieces)), top, height)
+
+
+def _pieces(blot: Blot, writing: Writing, floor: float) -> list[Blot]:
+    """What comes away from it if only its darkest ink counts, or hangs below the line of writing."""
+    darkness = writing.darkness[blot.area] * blot.mask
+    masks = [darkness > core * darkness.max() for core in _CORES]
+    hanging = blot.mask & (np.arange(blot.top, blot.bottom) > floor)[:, None]
+    return [piece for mask in (*masks, hanging) for piece in blots_of(mask, blot.left, blot.top)]
+
+
+def is_a_dash(blots: list[Blot]) -> bool:
+    return len(blots) == 1 and blots[0].height < min(1.6 * PER_MM, 0.6 * blots[0].width) and blots[0].width > PER_MM
+
+
+def is_crossed_out(line: Line) -> bool:
+    return any(_is_struck(blot, line) or _is_blotted(blot, line) for blot in line.letters)
+
+
+def _is_struck(blot: Blot, line: Line) -> bool:
+    """A straight stroke runs through its middle, and is longer than the bar of any 4, 7, A or H."""
+    length = _STRIKE * line.height
+    if blot.width < length:
+        return False
+    found = cv2.HoughLinesP(blot.mask.astype(np.uint8), 1, np.pi / 90, round(0.8 * length), None, length, 1)
+    for left, start, right, end in [] if found is None else found.reshape(-1, 4).tolist():
+        level = (blot.top + (start + end) / 2 - line.top) / line.height
+        if abs(end - start) < 0.6 * abs(right - left) and 0.25 < level < 0.75:
+            return True
+    return False
+
+
+def _is_blotted(blot: Blot, line: Line) -> bool:
+    """Scribbled over, until it is nearly all ink or has more holes than an 8 for each character's width."""
+    if min(blot.width, blot.height) < 0.6 * line.height:
+        return False
+    holes = cv2.connectedComponents(np.pad(~blot.mask, 1, constant_values=True).astype(np.uint8), connectivity=4)[0] - 2
+    return bool(blot.mask.mean() > 0.78 or holes > 1 + 2 * max(blot.width / line.height, 1))
