@@ -86,3 +86,17 @@ def marked_class():
     course = Course(roster=platforms.participants())
     course.grade(write("a.json", course.key(platforms.ANA, "q1")), write("b.json", course.key(platforms.NAMESAKE)))
     return course
+
+
+@pytest.fixture
+def link():
+    """Of a desk that runs in the working directory."""
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=30_000)
+    command = [sys.executable, "-c", "from grader.cli import main; main()", "desk", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as running:
+        running.stdout.readline()
+        yield running.stdout.readline().strip()
+        running.terminate()
+    expect.set_options(timeout=None)

@@ -29,17 +29,6 @@ from tests.helpers import TWO, Course, archive, serious_findings, snapshot, writ
 OPEN = '[[exercise]]\nkind = "open"\ntext = "Why?"\n'
 
 
-@pytest.fixture
-def link():
-    expect.set_options(timeout=30_000)
-    command = [sys.executable, "-c", "from grader.cli import main; main()", "desk", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as running:
-        running.stdout.readline()
-        yield running.stdout.readline().strip()
-        running.terminate()
-    expect.set_options(timeout=None)
-
-
 class Client:
     """Each request has a context of its own, as it has a thread of its own in the server."""
 

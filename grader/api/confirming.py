@@ -8,7 +8,7 @@ from grader.api.records import Confirmation, ScannedBox
 from grader.core.errors import GraderError, about, excerpt
 from grader.core.expressions import parse_number
 from grader.core.limits import NAME_LENGTH
-from grader.core.messages import Joined, say
+from grader.core.messages import LINE_BREAK, Joined, Voice, say
 from grader.core.models import not_allowed
 from grader.course.handin.pages import IDENTITY_BOXES, Ink, Scanned
 from grader.course.issuing.boxes import fields_of
@@ -20,6 +20,8 @@ from grader.course.results.scanned import exercise_of
 from grader.course.results.script import parsed
 from grader.course.results.term import Term
 from grader.render.html.forms import captions_of
+from grader.render.html.writer import Writer
+from grader.render.marked import figures_in, rows_of
 from grader.tabular.tables import squashed
 
 _MOST_SUGGESTED = 5
@@ -31,17 +33,25 @@ def scanned_boxes(assessment: Assessment) -> list[ScannedBox]:
     found = []
     for each in assessment.readings:
         guesses = [spelt(guess, each.field, voice) for guess in each.ink.guesses] if each.field else []
+        details = {"caption": captions.get(each.name, ""), "settled": each.is_settled, "confirmed": each.is_confirmed}
         box = _shown(assessment.case, each.page, each.ink, each.text, guesses)
-        details = {"caption": captions.get(each.name, ""), "expected": voice(_expected(each, assessment))}
-        found.append(box.model_copy(update=details | {"settled": each.is_settled, "confirmed": each.is_confirmed}))
+        found.append(box.model_copy(update=details | _guide(each, assessment, voice)))
     return found
 
 
-def _expected(reading: BoxReading, assessment: Assessment) -> object:
-    """The whole step, as it follows from the student's own answers."""
-    marking = assessment.markings.get(exercise_of(reading.ink.box))
-    steps = [each.step for each in steps_of(reading.field, marking)] if reading.field and marking else []
-    return Joined("; ", [step.type.show(step.value) for step in steps])
+def _guide(reading: BoxReading, assessment: Assessment, voice: Voice) -> dict[str, str]:
+    """What a person judges it by."""
+    exercise = exercise_of(reading.ink.box)
+    marking, problem = assessment.markings[exercise], assessment.problems[exercise]
+    if reading.field:
+        steps = [each.step for each in steps_of(reading.field, marking)]
+        return {
+            "expected": voice(Joined("; ", [step.type.show(step.value) for step in steps])).replace(LINE_BREAK, "; ")
+        }
+    figures = [figure for step in problem.key.steps for figure in figures_in(step.working())]
+    drawn = [figure for figure in figures if type(figure) in map(type, problem.axes())]
+    written = Joined("; ", [row.written for row in rows_of(marking) if row.written is not None])
+    return {"expected": voice(written), "key_figure": Writer(voice).blocks(drawn[-1:])}
 
 
 def identity_boxes(case: Case, candidates: Sequence[str]) -> list[ScannedBox]:

@@ -57,6 +57,11 @@ class Course:
     def language(self) -> Language:
         return self._reader.manifest().assignment.language
 
+    @property
+    def is_anonymous(self) -> bool:
+        """Whether the sheets are versions without names."""
+        return self._reader.manifest().anonymous
+
     def students(self) -> list[Student]:
         """In the order of issue, the withdrawn too."""
         return [student_record(self._folder, sheet) for sheet in self._reader.manifest().sheets]

@@ -173,6 +173,8 @@ def concerned(before: Term, after: Term) -> list[Sheet]:
 
     def standing(term: Term, sheet: Sheet) -> object:
         case = term.case(sheet)
-        return case.rulings, [[(file.name, file.attribution) for file in attempt.files] for attempt in case.attempts]
+        return case.rulings, [
+            [(file.name, file.content, file.attribution) for file in attempt.files] for attempt in case.attempts
+        ]
 
     return [sheet for sheet in after.manifest.enrolled if standing(before, sheet) != standing(after, sheet)]

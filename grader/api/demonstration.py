@@ -10,12 +10,16 @@ from grader.api.summary import OUTPUT, Location, Summary
 from grader.api.workflows import generate, grade
 from grader.core import files
 from grader.core.errors import GraderError
-from grader.core.languages import Language
+from grader.core.languages import Language, decimal_mark
 from grader.core.messages import Voice, say
 from grader.core.parallel import Progress
 from grader.course.folder import Folder
-from grader.course.handin.samples import sample_answers
+from grader.course.handin.samples import sample_answers, slipped
+from grader.course.issuing.boxes import fields_of
+from grader.course.results.script import parsed
 from grader.exercises.registry import parse_problem
+from grader.render.pdf.layout import can_make_pdf
+from grader.scanning import intake as scanning
 from grader.tabular.tables import to_csv
 
 _STUDENTS, _SEED = 32, 20270102
@@ -37,6 +41,8 @@ def demo(out: Location = OUTPUT / "demo", *, language: Language = "en", progress
     files.write(inputs / "demo.toml", starter_text("basic", language, _SEED))
     issued = generate(inputs / "demo.toml", roster=inputs / _ROSTER, out=folder.root, progress=progress)
     _hand_in(folder, inputs / "submissions")
+    if scanning.is_installed() and can_make_pdf():
+        _hand_in_on_paper(folder, inputs / "submissions", language)
     marked = grade(folder.root, [inputs / "submissions"], progress=progress)
     staged = say("workflows.demo_staged", cases=len(marked.attention))
     done = [*issued.done, *marked.done, staged]
@@ -66,3 +72,19 @@ def _hand_in(folder: Folder, inbox: Path) -> None:
     texts[forgetful.student] = (folder.student(forgetful) / "answers.json").read_text(encoding="utf-8")
     for student, text in texts.items():
         files.write(inbox / f"{student}.json", text)
+
+
+def _hand_in_on_paper(folder: Folder, inbox: Path, language: Language) -> None:
+    """Two of those who answered do so by hand instead. The second makes a slip, which a person has to see."""
+    from grader.scanning import samples
+
+    pages = []
+    for position, sheet in enumerate(folder.load_manifest().sheets[1:3]):
+        problems = parsed(sheet.problems)
+        answers = {name: problem.solution() for name, problem in problems.items()}
+        if position:
+            answers["q2"] = slipped(problems["q2"], Random(_SEED))
+        texts = samples.texts_for(answers, fields_of(problems), decimal_mark(language))
+        pages += samples.filled_in(folder.student(sheet) / "worksheet.pdf", texts, position)
+        files.remove(inbox / f"{sheet.student}.json")
+    samples.save_as_pdf(pages, inbox / "scans.pdf")

@@ -105,6 +105,7 @@ def rehearse(
         reissue=list(intent.exercises),
         reprint=intent.reprint,
         anonymous=old.anonymous if old else audience.anonymous,
+        hand_in=plan.hand_in,
         is_unfinished=bool(old) and can_make_pdf() and not folder.print_book.exists(),
     )
 

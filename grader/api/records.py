@@ -71,7 +71,8 @@ class ScannedBox(Record):
     guesses: list[str]  # the likeliest first
     doubt: Doubt | None
     caption: str = ""
-    expected: str = ""  # its whole step, from the student's own earlier answers
+    expected: str = ""  # its whole step, from the student's own earlier answers; for a drawing, those answers
+    key_figure: str = ""  # for a drawing, as SVG
     settled: bool = False
     confirmed: bool = False  # by a person
 
@@ -97,6 +98,7 @@ class Rehearsal(Record):
     reissue: list[str]  # what those changes need
     reprint: bool
     anonymous: bool  # whether the sheets are versions without names
+    hand_in: Literal["file", "paper"]
     is_unfinished: bool  # whether a document is missing
 
 

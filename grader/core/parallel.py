@@ -29,6 +29,7 @@ _MOST_PROCESSES = 8
 class Workers:
     jobs: int | None = None  # processes; by default, one for each core
     progress: Progress | None = None
+    may_fork: bool = True  # not for a library with threads of its own, which Python cannot see
 
     def map(self, task: Message, function: Callable[[A], B], items: Sequence[A]) -> list[B]:
         results = []
@@ -45,14 +46,14 @@ class Workers:
             yield from map(function, items)
             return
         try:
-            with _pool(jobs) as pool:
+            with _pool(jobs, self.may_fork) as pool:
                 yield from pool.map(function, items, chunksize=min(max(len(items) // (8 * jobs), 1), 32))
         except BrokenExecutor:
             raise GraderError(say("course.worker_died")) from None
 
 
 @contextmanager
-def _pool(jobs: int) -> Iterator[Executor]:
+def _pool(jobs: int, may_fork: bool) -> Iterator[Executor]:
     """Forking is quickest, but a fork beside other threads can inherit a lock that nobody will release.
 
     loky starts fresh processes and, unlike the standard library, does not run the caller's script again in each.
@@ -61,7 +62,7 @@ def _pool(jobs: int) -> Iterator[Executor]:
 
     ends = Pipe(duplex=False)
     with ends[0], ends[1]:
-        if sys.platform == "linux" and threading.active_count() == 1:
+        if may_fork and sys.platform == "linux" and threading.active_count() == 1:
             from concurrent.futures import ProcessPoolExecutor
 
             forked = ProcessPoolExecutor(jobs, get_context("fork"), _start_worker, ends)

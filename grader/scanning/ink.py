@@ -69,6 +69,11 @@ class Writing:
     strays: list[Blot]  # on its lines or beyond them: a neighbour's ink, or a point of its own
 
     @property
+    def is_clear_of_the_foot(self) -> bool:
+        """So that no point can lie hidden on the box's line."""
+        return bounds(self.blots)[3] < len(self.darkness) - _OVERHANG - PER_MM
+
+    @property
     def extent(self) -> tuple[float, float, float, float]:
         """In points from the box's corner."""
         edges = bounds(self.blots) if self.blots else [_OVERHANG] * 4

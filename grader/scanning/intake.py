@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from grader.scanning.pages import Bench, Seen
 
 _LIBRARIES = ("cv2", "huggingface_hub", "onnxruntime", "pillow_heif", "pypdfium2", "yaml")
-_BATCH_BYTES, _BATCH_PAGES = 512 * limits.MEGABYTE, 256  # at a time on disk, and in memory
+_BATCH_BYTES, _BATCH_PAGES = 1024 * limits.MEGABYTE, 600  # at a time on disk, and in memory
 
 
 def is_installed() -> bool:
@@ -97,7 +97,7 @@ class Scanner:
             return
         for group in _groups(pieces):
             places = [(piece.source.path, index) for piece in group for index in piece.indexes]
-            workers = replace(self.workers, progress=partial(self._advance, done, total))
+            workers = replace(self.workers, progress=partial(self._advance, done, total), may_fork=False)
             results = iter(workers.map(say("paper.reading"), partial(_pages_at, bench), places))
             for piece in group:
                 self._keep(piece, [next(results) for _ in piece.indexes])
@@ -122,8 +122,9 @@ class Scanner:
         seen = [(n, each) for n, found in zip(piece.indexes, results) if isinstance(found, list) for each in found]
         kept = self.known.setdefault(piece.source.digest, [])
         for index, result in zip(piece.indexes, results):
-            if isinstance(result, Message) and len(results) > 1:
-                self.troubles.append(say("input.at", place=f"{piece.source.upload.name}#{index + 1}", what=result))
+            if isinstance(result, Message):
+                place = piece.source.upload.name + f"#{index + 1}" * (len(results) > 1)
+                self.troubles.append(say("input.at", place=place, what=result))
         is_ours = any(each.page.sheet for _, each in seen) or not piece.is_whole
         was_used = any(each.is_photographed or each.page.is_written_on for _, each in seen)
         if is_ours and was_used:

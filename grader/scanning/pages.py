@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+import cv2
 from PIL import Image
 
 from grader.answers.fields import Field
@@ -56,6 +57,7 @@ def _printed(bench: Bench) -> _Printed:
 
 def pages_in(bench: Bench, path: Path, index: int) -> list[Seen]:
     """None for an empty side, and two where two pages were scanned as one."""
+    cv2.setNumThreads(1)  # pages are shared among processes
     picture, is_photographed = sources.page_picture(path, index), sources.is_photographed(path, index)
     found = aligning.find_codes(picture)
     if not found and aligning.is_empty(picture):

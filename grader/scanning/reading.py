@@ -1,5 +1,6 @@
 """What one box's ink may say."""
 
+import re
 from collections import defaultdict
 from itertools import groupby
 
@@ -19,7 +20,10 @@ _SURE = 0.95  # and so no further view is needed
 _SOFTNESS = 0.8  # the recogniser learnt mostly from print, and is too sure of handwriting
 _UNUSUAL = 0.02  # how much rarer labels are out of their order
 _LEAST_ALLOWED = 0.01  # below this chance in all, the ink is probably something that the box does not allow
-_MARK_ODDS = 400  # by which the recogniser underrates a mark that touches a digit
+_MARK_ODDS = 20  # by which the recogniser underrates a mark that touches a digit
+_HINTED = 0.15  # the chance that a hint of a mark is one: too little to earn marks, and enough to doubt a whole number
+_WHOLE = re.compile("-?[0-9]{2,}")
+_SURELY_WHOLE = 0.99  # of the chance of its digits
 _LEAST_SEEN = 0.15
 
 
@@ -34,11 +38,25 @@ def guesses(writing: Writing, field: Field, recogniser: Recogniser) -> list[Gues
     for count, view in enumerate(_VIEWS, 1):
         for text, chance in _texts(writing, line, alphabet, view, recogniser).items():
             chances[text] += chance
-        if max(chances.values(), default=0) >= _SURE * count:
+        if any(chance >= _SURE * count and not _may_have_a_mark(text, field) for text, chance in chances.items()):
             break
     likeliest = sorted(chances, key=lambda text: -chances[text])[:_MOST_GUESSES]
-    found = (Guess(text=text, chance=round(chances[text] / count, 3)) for text in likeliest)
-    return [guess for guess in found if guess.chance >= _LEAST_CHANCE]
+    found = []
+    for text in (each for each in likeliest if chances[each] >= _LEAST_CHANCE * count):
+        is_in_doubt = _may_have_a_mark(text, field) and not _is_surely_whole(text, chances, writing, line)
+        found.append(Guess(text=text, chance=round(chances[text] / count, 3), is_in_doubt=is_in_doubt))
+    return found
+
+
+def _may_have_a_mark(text: str, field: Field) -> bool:
+    return field.control == "number" and not field.is_count and bool(_WHOLE.fullmatch(text))
+
+
+def _is_surely_whole(text: str, chances: dict[str, float], writing: Writing, line: Line) -> bool:
+    """63 and not 6,3. A mark that touches a digit is easily lost, and in a longer number that cannot be ruled out."""
+    of_its_digits = sum(chance for other, chance in chances.items() if other.replace(MARK, "") == text)
+    stand_apart = len(line.letters) >= len(text) and not line.hints and writing.is_clear_of_the_foot
+    return len(text.lstrip("-")) == 2 and stand_apart and chances[text] >= _SURELY_WHOLE * of_its_digits
 
 
 def free_text(writing: Writing, recogniser: Recogniser) -> str:
@@ -54,6 +72,8 @@ def _texts(writing: Writing, line: Line, alphabet: Alphabet, view: View, recogni
     if not all(_is_read(seen, span) for span in strip.spans):
         return {}
     frames = within(alphabet, seen, recogniser)
+    for span in strip.symbols:
+        _insist(frames[_frames_of(span, len(frames))])
     if MARK in alphabet.symbols:
         frames = _with_marks(frames, strip, 1 + alphabet.symbols.index(MARK))
     softened = frames**_SOFTNESS
@@ -67,8 +87,19 @@ def _texts(writing: Writing, line: Line, alphabet: Alphabet, view: View, recogni
 
 def _is_read(frames: Frames, span: tuple[float, float]) -> bool:
     """A recogniser passes over a scribble in silence, and that must not leave the rest looking right."""
-    first, last = (share * len(frames) for share in span)
-    return bool((1 - frames[max(int(first - 0.3), 0) : int(last + 0.3) + 1, 0]).sum() > _LEAST_SEEN)
+    return bool((1 - frames[_frames_of(span, len(frames)), 0]).sum() > _LEAST_SEEN)
+
+
+def _frames_of(span: tuple[float, float], count: int) -> slice:
+    return slice(int(span[0] * count), max(round(span[1] * count), int(span[0] * count) + 1))
+
+
+def _insist(frames: Frames) -> None:
+    """On some symbol in these. Otherwise the box's grammar could explain a whole character away."""
+    surest = frames[frames[:, 0].argmin()]
+    surest += 1e-9
+    surest[0] = 0
+    surest /= surest.sum()
 
 
 def _with_marks(frames: Frames, strip: Strip, column: int) -> Frames:
@@ -81,5 +112,8 @@ def _with_marks(frames: Frames, strip: Strip, column: int) -> Frames:
     frames[:, column] *= _MARK_ODDS
     frames /= frames.sum(axis=1, keepdims=True)
     return np.insert(
-        frames, sorted({round(place * len(frames)) for place in strip.hints}), (mark + nothing) / 2, axis=0
+        frames,
+        sorted({round(place * len(frames)) for place in strip.hints}),
+        _HINTED * mark + (1 - _HINTED) * nothing,
+        axis=0,
     )

@@ -4,7 +4,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 import onnxruntime
 import yaml
@@ -22,7 +21,6 @@ class Recogniser:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # pages are shared among processes
         options.log_severity_level = 3
-        cv2.setNumThreads(1)
         self._session = onnxruntime.InferenceSession(str(weights), options, ["CPUExecutionProvider"])
         self.characters: list[str] = ["", *_characters(self._session, weights), " "]
         self.positions = {character: n for n, character in enumerate(self.characters)}

@@ -5,10 +5,12 @@ from statistics import median
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from grader.scanning.ink import PER_MM, Blot, Writing, blots_of
 
-_STRIKE = 1.4  # of the writing's height
+_STRIKE, _STRIKES, _APART = 1.4, 0.8, 0.24  # of the writing's height: one stroke's length, two's, and between them
+_SLOPES = (0, 0.1, -0.1, 0.2, -0.2, 0.32, -0.32)
 _CORES = (0.6, 0.75)  # of a blot's darkest ink
 
 
@@ -73,16 +75,25 @@ def is_crossed_out(line: Line) -> bool:
 
 
 def _is_struck(blot: Blot, line: Line) -> bool:
-    """A straight stroke runs through its middle, and is longer than the bar of any 4, 7, A or H."""
-    length = _STRIKE * line.height
-    if blot.width < length:
+    """One stroke through its middle is longer than the bar of any 4, 7, A or H; or there are two."""
+    if blot.width < _STRIKES * line.height:
         return False
-    found = cv2.HoughLinesP(blot.mask.astype(np.uint8), 1, np.pi / 90, round(0.8 * length), None, length, 1)
-    for left, start, right, end in [] if found is None else found.reshape(-1, 4).tolist():
-        level = (blot.top + (start + end) / 2 - line.top) / line.height
-        if abs(end - start) < 0.6 * abs(right - left) and 0.25 < level < 0.75:
+    levels = (blot.top + np.arange(blot.height) - line.top) / line.height
+    for slope in _SLOPES:
+        runs = _longest_runs(blot, slope)[(levels > 0.2) & (levels < 0.8)] / line.height
+        long = np.flatnonzero(runs >= _STRIKES)
+        if len(long) and (runs.max() >= _STRIKE or long[-1] - long[0] > _APART * line.height):
             return True
     return False
+
+
+def _longest_runs(blot: Blot, slope: float) -> NDArray[np.int_]:
+    """For each row, the longest unbroken ink along a line of that slope through the row's middle."""
+    shear = np.array([[1, 0, 0], [slope, 1, -slope * blot.width / 2]])
+    mask = cv2.warpAffine(blot.mask.astype(np.uint8), shear, (blot.width, blot.height), flags=cv2.INTER_NEAREST) > 0
+    columns = np.arange(blot.width)
+    last_gap = np.maximum.accumulate(np.where(mask, -1, columns), axis=1)
+    return np.asarray((columns - last_gap).max(axis=1), np.int_)
 
 
 def _is_blotted(blot: Blot, line: Line) -> bool:

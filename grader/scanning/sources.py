@@ -33,6 +33,8 @@ def _is_pdf(path: Path) -> bool:
 def _opening() -> Iterator[None]:
     try:
         yield
+    except Unreadable:
+        raise
     except Image.DecompressionBombError:
         raise _too_many_pixels() from None
     except _DAMAGE:

@@ -10,6 +10,7 @@ from grader.scanning.ink import Blot, Writing, bounds
 from grader.scanning.recogniser import HEIGHT
 from grader.scanning.shapes import Line
 
+_WIDE = 0.55  # of the writing's height
 _MARGIN, _FRAME, _WIDEST = 8, 8, 1600  # pixels
 
 
@@ -32,6 +33,7 @@ class Strip:
     marks: list[float]
     hints: list[float]
     spans: list[tuple[float, float]]  # of the characters that are no specks
+    symbols: list[tuple[float, float]]  # those of them that are too wide for a bracket, or a piece of a broken letter
 
 
 def shown(writing: Writing, line: Line, view: View) -> Strip:
@@ -52,13 +54,16 @@ def shown(writing: Writing, line: Line, view: View) -> Strip:
                 )
         return float(places[before])
 
-    sizes = ((right - left, low - high) for left, high, right, low in map(bounds, characters))
+    sizes = [(right - left, low - high) for left, high, right, low in map(bounds, characters)]
     large = (n for n, (wide, tall) in enumerate(sizes) if tall > 0.6 * line.height or wide > 0.5 * line.height)
+    whole = (n for n, (wide, tall) in enumerate(sizes) if tall > 0.6 * line.height and wide > _WIDE * line.height)
+    spans, symbols = ([(places[n], places[n + 1]) for n in each] for each in (large, whole))
     return Strip(
         picture,
         list(map(place_of, line.marks)),
         list(map(place_of, line.hints)),
-        [(places[n], places[n + 1]) for n in large],
+        spans,
+        symbols,
     )
 
 

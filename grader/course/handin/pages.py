@@ -20,6 +20,7 @@ Doubt = Literal["crossed_out", "frame_not_found", "words", "drawing"]
 class Guess(Record):
     text: str
     chance: float
+    is_in_doubt: bool = False  # a whole number that may have lost its decimal mark
 
 
 class Ink(Record):
@@ -75,3 +76,8 @@ class Scan:
     @property
     def counted(self) -> list[Scanned]:
         return [*self.pages, *(rival for _, rival in self.rivals)]
+
+    def scans_of(self, one: Scanned) -> list[Scanned]:
+        """Every scan of that piece of paper."""
+        alike = (each for each in (*self.counted, *self.repeats) if each.page.number == one.page.number)
+        return [each for each in alike if each.page.is_same_paper(one.page)]

@@ -38,7 +38,7 @@ def assess_attempt(case: Case, attempt: Attempt) -> Assessment:
     first, *others = attempt.readable
     scan = first.submission.scan
     if scan and scan.rivals:
-        return replace(held, obstacles=[holds.filled_twice(first, *pair) for pair in scan.rivals[:_MOST_NOTED]])
+        return replace(held, obstacles=[holds.filled_twice(first, scan, *pair) for pair in scan.rivals[:_MOST_NOTED]])
     rivals = [file for file in others if not file.is_same_work(first)]
     script = _marked(case, attempt, first)
     if len(rivals) > _MOST_COMPARED or any(_marked(case, attempt, file).gist != script.gist for file in rivals):

@@ -7,7 +7,8 @@ from grader.core.messages import Joined, Message, Voice, say
 from grader.core.numbers import ZERO
 from grader.course.handin.attempts import Attempt
 from grader.course.handin.handed import Handed
-from grader.course.handin.pages import Scanned
+from grader.course.handin.log import PILED
+from grader.course.handin.pages import Scan, Scanned
 from grader.course.results.case import Case
 from grader.course.results.decisions import Decision
 from grader.course.results.records import Concern, ConcernKind
@@ -75,9 +76,12 @@ def readings(file: Handed, count: int) -> Hold:
     return Hold("readings", say("paper.readings_wait", count=count), [file], advice=say("paper.settle_in_the_desk"))
 
 
-def filled_twice(file: Handed, *pages: Scanned) -> Hold:
+def filled_twice(file: Handed, scan: Scan, *pages: Scanned) -> Hold:
     cause = say("paper.filled_twice", page=pages[0].page.number, files=Joined("; ", [page.origin for page in pages]))
-    choices = [(Decision(kind="ignore", file=page.file), say("paper.does_ignore", file=page.origin)) for page in pages]
+    choices = []
+    for page in pages:
+        scans_of_it = PILED.join(each.file for each in scan.scans_of(page))
+        choices.append((Decision(kind="ignore", file=scans_of_it), say("paper.does_ignore", file=page.origin)))
     return Hold("unordered", cause, [file], choices)
 
 

@@ -3,7 +3,6 @@
 A reading may earn marks by itself. One that would lose marks is first seen by a person.
 """
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -24,8 +23,6 @@ from grader.marking.marks import Marking, Policy, StepMark
 
 ILLEGIBLE = "?"
 _LIKELY = 0.3  # the chance at which a reading that is right is believed
-_SURELY_WHOLE = 0.9  # and for 63 where there could be decimals, since a comma that touches a digit is easily lost
-_WHOLE = re.compile("-?[0-9]{2,}")
 
 
 @dataclass(frozen=True)
@@ -80,12 +77,7 @@ def _likely(reading: BoxReading, voice: Voice) -> list[str]:
     ink, field = reading.ink, reading.field
     if ink.doubt or field is None:
         return []
-
-    def least(guess: Guess) -> float:
-        may_have_a_mark = field.control == "number" and not field.is_count and _WHOLE.fullmatch(guess.text)
-        return _SURELY_WHOLE if may_have_a_mark else _LIKELY
-
-    return [spelt(guess, field, voice) for guess in ink.guesses if guess.chance >= least(guess)]
+    return [spelt(guess, field, voice) for guess in ink.guesses if guess.chance >= _LIKELY and not guess.is_in_doubt]
 
 
 def _costly(problem: Problem, policy: Policy, readings: Sequence[BoxReading]) -> set[str]:

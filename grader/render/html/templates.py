@@ -17,7 +17,7 @@ SCRIPTS = {  # the files of each page's script, in order
     "sheet": (*_FORM, "sheet"),
     "class": (*_FORM, "sheet", "class"),
     "practice": (*_FORM, "api", "practice"),
-    "desk": ("page", "desk/forms", "desk/compose", "desk/rubric"),
+    "desk": ("page", "desk/forms", "desk/compose", "desk/rubric", "desk/scans"),
     "simulator": ("page", "svg", "numbers", "api", *_SIMULATOR),
 }
 

@@ -18,7 +18,7 @@ from grader.core.errors import GraderError, SpokenError
 from grader.core.languages import Language
 from grader.core.messages import say
 from grader.render.html.templates import script
-from grader.web.desk import compose, home, issue, mark, returning
+from grader.web.desk import compose, home, issue, mark, returning, scans
 from grader.web.desk.context import Desk, desk, page
 from grader.web.desk.shelf import Shelf
 
@@ -89,7 +89,7 @@ def create_app(here: Desk) -> Flask:
     app.config |= {"MAX_CONTENT_LENGTH": limits.ARCHIVE_BYTES, "MAX_FORM_PARTS": limits.ARCHIVE_ENTRIES}
     app.config["MAX_FORM_MEMORY_SIZE"] = 2 * limits.ANSWER_BYTES
     top, own = Blueprint("top", __name__), Blueprint("own", __name__)
-    for pages in (home.own_pages, compose.pages, issue.pages, mark.pages, returning.pages):
+    for pages in (home.own_pages, compose.pages, issue.pages, mark.pages, scans.pages, returning.pages):
         own.register_blueprint(pages)
     for pages in (top, own):
         pages.get("/progress")(_progress)

@@ -6,17 +6,23 @@ from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cached_property
 
-from grader.api import Concern, Course, Decision, Result, SheetChange
+from grader.api import Concern, Confirmation, Course, Decision, Result, SheetChange
 from grader.core import files
 from grader.core.errors import GraderError, SpokenError
 from grader.core.messages import say
+from grader.core.paths import field_path
 from grader.course.assignment.plan import Plan
+from grader.course.manifest import DRAWINGS
 from grader.course.results.decisions import TOTAL
 from grader.course.results.records import Flag
 from grader.tabular.tables import squashed
 from grader.web.desk.shelf import Assignment, Stamp, stamp
 
 _PATIENCE = 0.15  # seconds
+
+
+def _is_open(field: str, result: Result) -> bool:
+    return field_path(field)[1] in result.open_answers
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,7 @@ class Standing:
     sheet_changes: list[SheetChange]
     plan: Plan
     version: str
+    is_anonymous: bool
 
     @cached_property
     def _by_sheet(self) -> dict[str, list[str]]:
@@ -65,7 +72,10 @@ class Standing:
     @property
     def held(self) -> list[tuple[Result, Concern]]:
         return [
-            (each, concern) for each in self.results.values() for concern in each.concerns if concern.kind != "open"
+            (each, concern)
+            for each in self.results.values()
+            for concern in each.concerns
+            if concern.kind not in ("open", "readings")
         ]
 
     @property
@@ -87,9 +97,23 @@ class Standing:
                 found.setdefault(exercise, {}).setdefault(result.sheet, result)
         return {exercise: list(by_sheet.values()) for exercise, by_sheet in found.items()}
 
+    @cached_property
+    def unseen(self) -> dict[str, list[Result]]:
+        """Whose scans have "boxes", "drawings" or "names" that wait for a person. One member stands for a group."""
+        found: dict[str, list[Result]] = {"boxes": [], "drawings": [], "names": []}
+        for result in {each.sheet: each for each in reversed(self.results.values()) if each.readings}.values():
+            is_held_for_them = any(concern.kind == "readings" for concern in result.concerns)
+            fields = [each.field for each in result.readings if is_held_for_them and not each.settled]
+            views = {
+                "drawings" if field.startswith(DRAWINGS) else "boxes" for field in fields if not _is_open(field, result)
+            }
+            for view in views | ({"names"} if self.is_anonymous and not result.name else set()):
+                found[view].insert(0, result)
+        return found
+
     @property
     def items(self) -> list[tuple[Result | None, Concern | Flag]]:
-        """The queue, but for its open answers."""
+        """The queue, but for its open answers and scans."""
         return [
             *((None, concern) for concern in self.concerns if concern.kind != "assignment"),
             *self.held,
@@ -101,7 +125,7 @@ class Standing:
 
     @property
     def waiting(self) -> int:
-        return len(self.items) + sum(map(len, self.open_answers.values()))
+        return len(self.items) + sum(map(len, (*self.open_answers.values(), *self.unseen.values())))
 
     def count(self, status: str) -> int:
         return sum(each.status == status for each in self.results.values())
@@ -152,7 +176,15 @@ class Class:
 
     def _with(self, results: dict[str, Result], version: str) -> Standing:
         course = self.course
-        return Standing(results, course.concerns(), course.decisions(), course.sheet_changes(), course.plan(), version)
+        return Standing(
+            results,
+            course.concerns(),
+            course.decisions(),
+            course.sheet_changes(),
+            course.plan(),
+            version,
+            course.is_anonymous,
+        )
 
     def _carry_out(self, change: Change) -> list[Result]:
         """From the list of decisions, one goes back a step. From a student's case, all of them are dropped."""
@@ -161,13 +193,21 @@ class Class:
         return self.course.undo(*change.undo) if change.student else self.course.revert(change.undo[0])
 
     def apply(self, change: Change) -> Standing:
-        """Flags stay as they are until the whole class is next marked, unless the work that they are on is replaced."""
         with self.course.locked(), self._turn:
             before = self.standing()
             before.check(change)
-            results = dict(before.results)
-            for new in self._carry_out(change):
-                old = results[new.student]
-                results[new.student] = new.model_copy(update={"flags": old.flags if old.file == new.file else []})
-            self._known = self._with(results, self.course.version())
-            return self._known
+            return self._updated(before, self._carry_out(change))
+
+    def confirm(self, confirmation: Confirmation) -> Standing:
+        with self.course.locked(), self._turn:
+            before = self.standing()
+            return self._updated(before, self.course.confirm(confirmation))
+
+    def _updated(self, before: Standing, changed: list[Result]) -> Standing:
+        """Flags stay as they are until the whole class is next marked, unless the work that they are on is replaced."""
+        results = dict(before.results)
+        for new in changed:
+            old = results[new.student]
+            results[new.student] = new.model_copy(update={"flags": old.flags if old.file == new.file else []})
+        self._known = self._with(results, self.course.version())
+        return self._known

@@ -18,6 +18,7 @@ from grader.core.messages import Joined, Message, Voice, say
 from grader.course.assignment.exercises import Exercise
 from grader.course.assignment.plan import Options
 from grader.course.assignment.stories import STORIES
+from grader.exercises.problem import Problem
 from grader.exercises.registry import OWN_KINDS, find_kind
 from grader.tabular.reading import Choices
 from grader.web.desk.controls import Control, controls_of
@@ -36,6 +37,7 @@ def header_controls() -> list[Control]:
 def exercise_controls(name: str, *, has_a_file: bool) -> list[Control]:
     kind = find_kind(name)
     own = controls_of(Exercise, leaving=["kind", "package", "settings", "variables", "problem", "sample"])
+    own = [each for each in own if each.key != "drawing" or kind.problem.axes is not Problem.axes]
     if has_a_file:
         reading = [Control("problem", "file"), Control("sample", "number"), *controls_of(Choices)]
         return [*own, *reading, *controls_of(kind.problem, leaving=_FROM_THE_FILE)]

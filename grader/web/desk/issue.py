@@ -80,7 +80,13 @@ def start_issuing(shown_on: str, **options: Any) -> None:
 
 @pages.post("/issue")
 def issue() -> ResponseReturnValue:
-    start_issuing("issue", reissue=request.form.getlist("reissue"), reprint="reprint" in request.form, **_audience())
+    form = request.form
+    options = {
+        "reissue": form.getlist("reissue"),
+        "reprint": "reprint" in form,
+        "versions": form.get("versions", type=int),
+    }
+    start_issuing("issue", **options, **_audience())
     return go("issue")
 
 

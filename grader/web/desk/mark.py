@@ -16,6 +16,8 @@ from grader.core.expressions import parse_number
 from grader.core.messages import say
 from grader.core.parallel import Progress
 from grader.course.folder import STORED_NAME
+from grader.course.handin.log import PILED
+from grader.course.handin.pages import PAGE_SUFFIX
 from grader.render.html.report import change_message
 from grader.web.desk.classes import Change, Standing
 from grader.web.desk.context import assignment, go, page, standing, start, the_class, uploads
@@ -25,7 +27,8 @@ from grader.web.desk.jobs import Done
 pages = Blueprint("mark", __name__)
 _ON_A_PAGE = 40
 _FILES = {  # the desk links a stored file, so a message need not give its name
-    "is_stored": STORED_NAME.fullmatch,
+    "is_stored": lambda name: STORED_NAME.fullmatch(name) and not name.endswith(PAGE_SUFFIX),
+    "pages_in": lambda names: [page for name in names for page in name.split(PILED) if page.endswith(PAGE_SUFFIX)],
     "without_hashes": partial(re.compile(rf" \[{STORED_NAME.pattern}\]").sub, ""),
 }
 
@@ -35,16 +38,16 @@ def _paged(items: list[Any]) -> dict[str, Any]:
     return {"items": items[start : start + _ON_A_PAGE], "start": start, "size": _ON_A_PAGE, "count": len(items)}
 
 
-def _class_page(name: str, known: Standing, **context: Any) -> str:
+def class_page(name: str, known: Standing, **context: Any) -> str:
     return page(name, standing=known, plan=known.plan, evidence=known.evidence, paged=_paged, **_FILES, **context)
 
 
 def start_marking(shown_on: str) -> None:
     folder, paths = assignment().folder.root, uploads("files")
-    tables = {name: next(iter(uploads(name)), None) for name in ("marks", "roster")}
+    tables, roster = uploads("marks"), next(iter(uploads("roster")), None)
 
     def work(progress: Progress) -> Done:
-        marked = Course(folder, progress=progress).import_files(paths, marks=tables["marks"], roster=tables["roster"])
+        marked = Course(folder, progress=progress).import_files(paths, marks=tables, roster=roster)
         for path in paths:
             shutil.rmtree(path.parents[1])
         said = [say("desk.imported", count=marked.imported), *marked.notes, *map(change_message, marked.changes)]
@@ -57,7 +60,7 @@ def start_marking(shown_on: str) -> None:
 
 @pages.get("/mark")
 def queue() -> ResponseReturnValue:
-    return _class_page("mark", standing())
+    return class_page("mark", standing())
 
 
 @pages.post("/mark")
@@ -71,14 +74,14 @@ def take_in() -> ResponseReturnValue:
 def open_answers(exercise: str) -> ResponseReturnValue:
     known = standing()
     found = [each for each in known.plan.exercises if each.id == exercise and each.settings is not None]
-    return _class_page("open", known, exercise=found[0]) if found and found[0].kind == "open" else abort(404)
+    return class_page("open", known, exercise=found[0]) if found and found[0].kind == "open" else abort(404)
 
 
 @pages.get("/students")
 def students() -> ResponseReturnValue:
     known = standing()
     withdrawn = [each for each in the_class().course.students() if each.withdrawn]
-    return _class_page("students", known, wanted=request.args.get("find", "").strip(), withdrawn=withdrawn)
+    return class_page("students", known, wanted=request.args.get("find", "").strip(), withdrawn=withdrawn)
 
 
 @pages.get("/student")
@@ -95,12 +98,12 @@ def student() -> ResponseReturnValue:
         "key": folder.instructor / "keys" / f"{record.folder.name}.pdf",
     }
     sheets = {label: path.relative_to(folder.root).as_posix() for label, path in paths.items() if path.exists()}
-    return _class_page("student", known, record=record, sheets=sheets, is_anonymous=not record.name, **shown)
+    return class_page("student", known, record=record, sheets=sheets, is_anonymous=not record.name, **shown)
 
 
 @pages.get("/decisions")
 def decisions() -> ResponseReturnValue:
-    return _class_page("decisions", standing())
+    return class_page("decisions", standing())
 
 
 def _typed_decision() -> Decision:

@@ -1,0 +1,81 @@
+"""The screen on which a person looks at scanned boxes, names and drawings."""
+
+from collections.abc import Callable, Iterable
+
+from flask import Blueprint, Response, abort, jsonify, request
+from flask.typing import ResponseReturnValue
+
+from grader.api import Confirmation, Result, ScannedBox
+from grader.web.desk.context import standing, the_class
+from grader.web.desk.mark import class_page
+
+pages = Blueprint("scans", __name__)
+_ON_A_PAGE = {"boxes": 48, "names": 20, "drawings": 12}
+
+_Shown = list[tuple[Result, list[ScannedBox]]]
+
+
+def _first(view: str, results: Iterable[Result], is_wanted: Callable[[ScannedBox], bool]) -> _Shown:
+    """Whole students, until the page is full."""
+    shown: _Shown = []
+    for result in results:
+        if sum(len(boxes) for _, boxes in shown) >= _ON_A_PAGE[view]:
+            break
+        if boxes := list(filter(is_wanted, the_class().course.boxes(result.student))):
+            shown.append((result, boxes))
+    return shown
+
+
+def _is_read(box: ScannedBox) -> bool:
+    return bool(box.exercise) and box.doubt not in ("words", "drawing")
+
+
+@pages.get("/scans")
+def boxes() -> ResponseReturnValue:
+    known = standing()
+    shown = _first("boxes", known.unseen["boxes"], lambda box: _is_read(box) and not box.settled)
+    return class_page("scans", known, view="boxes", shown=shown)
+
+
+@pages.get("/scans/drawings")
+def drawings() -> ResponseReturnValue:
+    known = standing()
+    shown = _first("drawings", known.unseen["drawings"], lambda box: box.doubt == "drawing" and not box.settled)
+    return class_page("scans", known, view="drawings", shown=shown)
+
+
+@pages.get("/scans/names")
+def names() -> ResponseReturnValue:
+    known, course = standing(), the_class().course
+    waiting = known.unseen["names"][: _ON_A_PAGE["names"]]
+    shown = [(each, [box for box in course.boxes(each.student) if not box.exercise]) for each in waiting]
+    taken = {each.name for each in known.results.values()}
+    free = [name for name in course.candidates() if name not in taken]
+    return class_page("scans", known, view="names", shown=shown, candidates=free)
+
+
+@pages.get("/scans/student")
+def of_one_student() -> ResponseReturnValue:
+    """All of their boxes, so that any reading can be changed or taken back."""
+    known = standing()
+    result = known.results.get(request.args.get("id", "")) or abort(404)
+    shown = [box for box in the_class().course.boxes(result.student) if _is_read(box) or box.doubt == "drawing"]
+    return class_page("scans", known, view="student", shown=[(result, shown)])
+
+
+@pages.post("/confirm")
+def confirm() -> ResponseReturnValue:
+    form = request.form
+    given = Confirmation(student=form["student"], page=form["page"], field=form["field"], text=form.get("text"))
+    result = the_class().confirm(given).results.get(given.student)
+    return jsonify(unsettled=[each.field for each in result.readings if not each.settled] if result else [])
+
+
+@pages.get("/picture")
+def picture() -> ResponseReturnValue:
+    """Of a page or one of its boxes. A student and a box stand for the page that has it."""
+    course, page, field = the_class().course, request.args.get("page"), request.args.get("field")
+    if page is None:
+        found = (box.page for box in course.boxes(request.args.get("student", "")) if box.field == field)
+        page = next(found, None) or abort(404)
+    return Response(course.picture(page, field), mimetype="image/jpeg")
