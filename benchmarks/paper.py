@@ -129,13 +129,12 @@ def _lost_unseen(course: api.Course, paper: Paper, written: Mapping[str, str]) -
     return total_after(only_unsettled=True) < total_after(only_unsettled=False)
 
 
-def measure(sitting: str, exams: int, first_hand: int, writer: Path | None, starter: str) -> Counter[str]:
+def measure(sitting: str, exams: int, first_hand: int, writer: Path | None, starter: str, hand_in: str) -> Counter[str]:
     with tempfile.TemporaryDirectory() as scratch:
         source, root = Path(scratch, "exam.toml"), Path(scratch, "exam")
         api.init(source, starter=starter)
-        source.write_text(
-            re.sub(r"(?m)^seed = .*", f"seed = {first_hand}", source.read_text(encoding="utf-8")), "utf-8"
-        )
+        own = re.sub(r"(?m)^(seed|hand_in) = .*", "", source.read_text(encoding="utf-8"))
+        source.write_text(f'seed = {first_hand}\nhand_in = "{hand_in}"\n{own}', "utf-8")
         api.generate(source, count=exams, out=root)
         manifest = Folder(root).load_manifest()
         papers = [
@@ -173,10 +172,11 @@ def main() -> None:
     parser.add_argument("--writer", type=Path)
     parser.add_argument("--first-hand", type=int, default=0, help="the first of the twenty hands that write")
     parser.add_argument("--starter", default="exam")
+    parser.add_argument("--hand-in", choices=["paper", "file"], default="paper")
     parser.add_argument("--only", choices=list(SITTINGS))
     given, unit = parser.parse_args(), yardstick.measure()
     for sitting in [given.only] if given.only else SITTINGS:
-        counts = measure(sitting, given.exams, given.first_hand, given.writer, given.starter)
+        counts = measure(sitting, given.exams, given.first_hand, given.writer, given.starter, given.hand_in)
         each = counts.pop("milliseconds") / 1000 / counts["pages"] / unit
         print(f"{sitting}: {dict(counts)}; yardsticks a page {each:.3f}", flush=True)
     most = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))

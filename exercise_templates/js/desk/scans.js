@@ -6,7 +6,7 @@ function confirmCrops(root) {
   let sending = Promise.resolve(); // one at a time, since a correction settles what follows from it
 
   function enter(card) {
-    const control = card?.querySelector("input:not([type=hidden]), button");
+    const control = card?.querySelector("input:not([type=hidden])") ?? card;
     control?.focus({ preventScroll: true });
     control?.select?.();
     card?.scrollIntoView({ block: "nearest" });
