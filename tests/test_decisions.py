@@ -340,3 +340,10 @@ def test_nothing_is_exported_while_the_assignment_file_differs(target):
     assert "title: Clustering → Renamed" in said and not (course.root / "exports").exists()
     course.generate("--reprint")
     assert ",100.00\n" in api.export(course.root, "moodle-grades", roster=course.roster).path.read_text()
+
+
+def test_taking_back_an_absence_brings_back_the_marks_that_it_replaced():
+    course = api.Course(Course().root)
+    course.decide(*(api.Decision(kind="marks", student="001", exercise=name, marks=2) for name in ("q1", "q2")))
+    absent = api.Decision(kind="absent", student="001")
+    assert course.decide(absent)[0].status == "absent" and course.revert(absent)[0].total == 4

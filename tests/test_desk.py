@@ -130,10 +130,10 @@ def test_the_sample_class_has_cases_to_settle(page, link):
     page.goto(link)
     page.get_by_text("Make the sample class").click()
     page.get_by_text("Mark the work").click(timeout=90_000)
-    expect(page.locator("#queue li")).to_have_count(6)
+    expect(page.locator("#queue li")).to_have_count(7)
     page.wait_for_load_state()
     page.get_by_text("Give 0 for it").first.click()
-    expect(page.locator("#queue li")).to_have_count(5)
+    expect(page.locator("#queue li")).to_have_count(6)
 
 
 @pytest.mark.parametrize(

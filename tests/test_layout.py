@@ -179,12 +179,16 @@ def test_one_cluster_has_its_sse_asked_once():
     assert list(drawn("centroid", k=1).asked) == ["centroids", "sse"]
 
 
+def below_the_codes(page):
+    return page.within_bbox((0, 46, page.width, page.height - 46))
+
+
 def test_wide_margins_keep_every_box_on_the_page():
     write("own.css", "@page { margin: 40mm }")
     course = Course(exercise("dbscan") + exercise("kmeans"), ONE, 'css = "own.css"', pdf=True)
     for path in (course.home("1") / "worksheet.pdf", course.root / "instructor/keys.pdf"):
         with pdfplumber.open(path) as pdf:
-            assert all(edge["x1"] < page.width - 112 for page in pdf.pages for edge in page.edges)
+            assert all(edge["x1"] < page.width - 112 for page in pdf.pages for edge in below_the_codes(page).edges)
 
 
 def test_a_long_number_stays_whole():

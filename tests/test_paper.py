@@ -8,17 +8,20 @@ from collections import Counter
 from pathlib import Path
 
 import cv2
+import numpy as np
 import openpyxl
 import pytest
 import yaml
 import zxingcpp
 from PIL import Image, ImageDraw
+from pypdf import PdfWriter
+from pypdf.annotations import FreeText
 
 from grader import api
 from grader.core import limits
 from grader.scanning import intake, model, recogniser, samples
 from tests import platforms
-from tests.helpers import TWO, archive, grader, pdf_text, write
+from tests.helpers import TWO, archive, fill_pdf, grader, pdf_text, write
 from tests.paper import EXAM, GIVEN, TOTAL_SSE, Exam, encoded, photographed, saved
 
 SECTIONS = "id,name,section\n" + "\n".join(f"0{n},Sample {n},Lab {n % 2}" for n in range(10, 18))
@@ -153,9 +156,9 @@ def test_a_missing_page_is_named_and_never_blank_and_may_come_later():
     exam = Exam()
     first, *rest = exam.pages("001")
     exam.scan(rest, status=1)
-    assert exam.totals["001"] == "needs_review" and "missing: 1" in exam.reason("001")
+    assert exam.totals["001"] == "needs_review" and "missing (p. 1)" in exam.reason("001")
     exam.grade(exam.root / "instructor/print.pdf", status=1)
-    assert "missing: 1" in exam.reason("001")
+    assert "missing (p. 1)" in exam.reason("001")
     exam.api.decide(api.Decision(kind="ignore", file="print.pdf"))
     exam.scan([first], "late.pdf")
     assert exam.totals["001"] == 10 and exam.results["001"]["attempts"] == 1
@@ -239,7 +242,7 @@ def test_tables_of_marks_go_out_by_section_and_come_back():
         book = openpyxl.load_workbook(io.BytesIO(tables.read(name)))
         book.active["D2"], book.active["E2"], book.active["D3"] = 3.5, 6, "NP"
         book.save(name)
-    exam.grade(*tables.namelist())
+    exam.grade(*(f"--marks={name}" for name in tables.namelist()))
     assert list(exam.totals.values()) == [9.5, 9.5, "absent", "absent", *["missing"] * 4]
 
 
@@ -292,3 +295,81 @@ def test_a_pile_is_shared_among_processes_after_opencv_has_started_its_threads()
     photographed(page)
     pile = samples.save_as_pdf([page] * 32, Path("pile.pdf"))
     assert api.Course(exam.root, jobs=2).import_files(pile).results[0].total == 4
+
+
+def test_ink_beside_typed_answers_is_not_marked_as_blank():
+    exam, cy = Exam(roster=platforms.participants(), options=""), "Sample O'Cy_53_assignsubmission_file"
+    photos = {f"{cy}/{n}.jpg": encoded(page, "JPEG") for n, page in enumerate(exam.pages(platforms.CY))}
+    typed = PdfWriter(
+        clone_from=fill_pdf(exam.home(platforms.ANA) / "worksheet.pdf", exam.key(platforms.ANA, "q1"), "a.pdf")
+    )
+    typed.add_annotation(0, FreeText(text="A, B", rect=(50, 50, 90, 70)))
+    typed.write("a.pdf")
+    exam.grade(archive("all.zip", photos | {f"{cy}/a.json": exam.key(platforms.CY, "q1")}), "a.pdf", status=1)
+    assert exam.totals[platforms.CY] == exam.totals[platforms.ANA] == "needs_review"
+
+
+def test_a_script_stays_with_the_student_it_was_given_to_when_a_page_comes_late():
+    exam = Exam()
+    first, *rest = exam.pages("001")
+    exam.scan([first], "a.pdf", status=1)
+    exam.api.decide(api.Decision(kind="accept", student="002", file="a.pdf"))
+    exam.api.import_files(samples.save_as_pdf(rest, Path("b.pdf")))
+    assert exam.totals["001"] == "missing" and exam.results["002"]["attempts"] == 1
+
+
+def test_an_amended_page_is_no_repeat_and_a_whole_scan_is_ignored_by_its_name():
+    exam = Exam()
+    exam.scan(exam.pages("001", {TOTAL_SSE: "14.83"}), status=1)
+    exam.scan(exam.pages("001"), "again.pdf", status=1)
+    assert "filled in twice" in exam.reason("001")
+    assert exam.api.decide(api.Decision(kind="ignore", file="pile.pdf"))[0].total == 10
+
+
+def written_beside(exam, page, field):
+    box = next(each for each in exam.manifest["box_maps"][0]["boxes"] if each["field"] == field)
+    corner = [length * samples.DPI / 72 for length in (box["x"] + box["width"] + 14, box["y"] + 4)]
+    ImageDraw.Draw(page).text(corner, "14.33", 40, font_size=40)
+    return page
+
+
+def test_an_answer_beside_its_box_is_shown_and_any_blank_can_be_corrected():
+    exam = Exam(GIVEN)
+    pages = [exam.pages(student, {TOTAL_SSE: text})[0] for student, text in zip(exam.sheets, ("", "14.33", ""))]
+    exam.scan(
+        [written_beside(exam, pages[0], TOTAL_SSE), written_beside(exam, pages[1], TOTAL_SSE), pages[2]], status=1
+    )
+    assert [list(exam.unsettled(student)) for student in exam.sheets] == [[TOTAL_SSE], [TOTAL_SSE], []]
+    assert [exam.confirm(student, {TOTAL_SSE: "14.33"}).total for student in exam.sheets] == [4, 4, 4]
+
+
+def test_a_blank_on_a_scan_in_black_and_white_is_shown_if_it_costs_marks():
+    exam = Exam(GIVEN)
+    page = exam.pages("001", {TOTAL_SSE: ""})[0].point(lambda level: 255 * (level > 200), "1")
+    page.save("a.pdf", resolution=samples.DPI)
+    exam.grade("a.pdf", status=1)
+    assert list(exam.unsettled("001")) == [TOTAL_SSE]
+
+
+def test_a_bowed_page_keeps_its_rows():
+    exam = Exam(GIVEN)
+    page = np.asarray(exam.pages("001")[0])
+    x, y = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in page.shape[::-1]))
+    bowed = cv2.remap(page, x, y + 50 * np.sin(np.pi * y / len(page)) ** 2, cv2.INTER_LINEAR)
+    exam.scan([Image.fromarray(bowed)])
+    assert exam.totals["001"] == 4
+
+
+@pytest.mark.parametrize("rise", [0, 14])
+def test_one_stroke_through_a_lone_digit_is_crossing_out(rise):
+    exam, field = Exam(GIVEN), "answers/q1/sse_by_cluster/1"
+    blank, *_ = exam.pages("001", {field: ""})
+    box = next(each for each in exam.manifest["box_maps"][0]["boxes"] if each["field"] == field)
+    x, y, width, height = (round(box[key] * samples.DPI / 72) for key in ("x", "y", "width", "height"))
+    pen, middle = ImageDraw.Draw(blank), (x + width // 2, y + height // 2)
+    pen.text(middle, "5", 40, font_size=44, anchor="mm")
+    exam.scan([blank], "clean.pdf")
+    pen.line([middle[0] - 22, middle[1] + rise, middle[0] + 22, middle[1] - rise], 40, 3)
+    exam.api.decide(api.Decision(kind="ignore", file="clean.pdf"))
+    exam.scan([blank], status=1)
+    assert [box.doubt for box in exam.api.boxes("001") if not box.settled] == ["crossed_out"]

@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from difflib import SequenceMatcher
+from itertools import takewhile
+from typing import Any
 
+from grader.answers.fields import Field
 from grader.api.records import Confirmation, ScannedBox
 from grader.core.errors import GraderError, about, excerpt
 from grader.core.expressions import parse_number
@@ -19,6 +22,7 @@ from grader.course.results.readings import ILLEGIBLE, BoxReading, meaning, spelt
 from grader.course.results.scanned import exercise_of
 from grader.course.results.script import parsed
 from grader.course.results.term import Term
+from grader.exercises.steps import Step
 from grader.render.html.forms import captions_of
 from grader.render.html.writer import Writer
 from grader.render.marked import figures_in, rows_of
@@ -44,14 +48,25 @@ def _guide(reading: BoxReading, assessment: Assessment, voice: Voice) -> dict[st
     exercise = exercise_of(reading.ink.box)
     marking, problem = assessment.markings[exercise], assessment.problems[exercise]
     if reading.field:
-        steps = [each.step for each in steps_of(reading.field, marking)]
-        return {
-            "expected": voice(Joined("; ", [step.type.show(step.value) for step in steps])).replace(LINE_BREAK, "; ")
-        }
+        earlier = takewhile(lambda each: each is not reading, assessment.readings)
+        may_follow = all(each.is_settled for each in earlier if exercise_of(each.ink.box) == exercise)
+        steps = [each.step if may_follow else each.key for each in steps_of(reading.field, marking)]
+        values = [_right_value(step, reading.field) for step in steps]
+        return {"expected": voice(Joined("; ", values)).replace(LINE_BREAK, "; ")}
     figures = [figure for step in problem.key.steps for figure in figures_in(step.working())]
     drawn = [figure for figure in figures if type(figure) in map(type, problem.axes())]
     written = Joined("; ", [row.written for row in rows_of(marking) if row.written is not None])
     return {"expected": voice(written), "key_figure": Writer(voice).blocks(drawn[-1:])}
+
+
+def _right_value(step: Step[Any], field: Field) -> object:
+    """Of that box alone, unless the step's clusters may come in any order."""
+    inner = field.path[1 + len(step.path) :]
+    return (
+        step.value[inner[0]]
+        if inner and isinstance(step.value, dict) and inner[0] in step.value
+        else step.type.show(step.value)
+    )
 
 
 def identity_boxes(case: Case, candidates: Sequence[str]) -> list[ScannedBox]:
@@ -88,7 +103,7 @@ def confirmed(term: Term, confirmations: Sequence[Confirmation]) -> tuple[Term, 
     for each in confirmations:
         case = term.case(term.authors.directory.require(each.student))
         page = next((page for page in _pages_of(case) if page.file == each.page), None)
-        ink = page and next((ink for ink in page.page.inks if ink.box.field == each.field), None)
+        ink = page and page.page.box(each.field)
         if not page or not ink or ink.doubt == "words" or ink.box.field in IDENTITY_BOXES:
             raise GraderError(say("paper.no_such_box", field=excerpt(each.field), who=case.sheet.who))
         if each.text is None:

@@ -121,18 +121,18 @@ class Course:
             return [entry.decision for entry in term.overrides.entries]
 
     def boxes(self, student: str) -> list[ScannedBox]:
-        """Those with ink, in the scan that counts."""
+        """Those of the scan that counts, the blank ones too."""
         with self._reading() as (term, _):
             case = _case(term, student)
             names = confirming.identity_boxes(case, term.log.candidates)
             return names + confirming.scanned_boxes(grading.assess_safely(case))
 
     def picture(self, page: str, field: str | None = None) -> bytes:
-        """A scanned page as a JPEG, or one of its boxes with ink."""
+        """A scanned page as a JPEG, or one of its boxes."""
         with speaking(self.language), about(excerpt(page)):
             scanned = self._folder.load_page(Path(page).name)
-        boxes = [ink.box for ink in scanned.page.inks if ink.box.field == field]
-        return scans.crop(scanned, boxes[0]) if boxes else scans.whole(scanned)
+        ink = scanned.page.box(field or "")
+        return scans.crop(scanned, ink) if ink else scans.whole(scanned)
 
     def candidates(self) -> list[str]:
         """Who may have taken an anonymous version, by the last roster that came with an import."""
@@ -186,14 +186,12 @@ class Course:
             if feedback_pdf and not can_make_pdf():
                 raise GraderError(say("workflows.no_pango"))
             people = load_roster(Path(roster)).people if roster else []
-            tables = [path for path in _paths(submissions) if deciding.is_table_of_marks(current.manifest, path)]
-            paths = [path for path in _paths(submissions) if path not in tables]
-            intake, warnings = self._reader.take_in(current.manifest, paths, people), []
-            for table in (tables := tables + _paths(marks or ())):
+            intake, warnings = self._reader.take_in(current.manifest, _paths(submissions), people), []
+            for table in _paths(marks or ()):
                 merged = deciding.merge_table(current.manifest, intake.log, intake.overrides, table)
                 intake = self._reader.with_table(intake, merged.table, merged.cells)
                 warnings += merged.warnings
-            if tables:
+            if marks:
                 self._folder.save_overrides(intake.overrides.table)
             term = self._reader.term(intake)
             marked = self._publish(term, current, feedback_pdf=feedback_pdf)

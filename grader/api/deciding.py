@@ -1,14 +1,14 @@
 """Writing decisions into overrides.csv, and taking them out."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.core.errors import GraderError, Unreadable, about
 from grader.core.messages import Message, say
 from grader.core.numbers import rounded
-from grader.course.handin.log import Log
+from grader.course.handin.log import Binding, Log
 from grader.course.manifest import Manifest, Sheet
 from grader.course.results.binding import bind
 from grader.course.results.concerns import why_idle
@@ -17,11 +17,7 @@ from grader.course.results.holds import as_row
 from grader.course.results.overrides import Overrides, edited, read_overrides
 from grader.course.results.rows import Entry, RowReader, share_of
 from grader.course.results.term import Term
-from grader.course.results.wide import wide_header
 from grader.tabular.tables import Table, read_table, tidy
-
-_SPREADSHEETS = (".xlsx", ".xls", ".ods", ".csv")
-_ROWS_SEARCHED = 30
 
 
 def checked(manifest: Manifest, decisions: Sequence[Decision]) -> list[Entry]:
@@ -44,16 +40,6 @@ class Merged:
     table: Table
     cells: dict[str, str]
     warnings: list[Message]
-
-
-def is_table_of_marks(manifest: Manifest, path: Path) -> bool:
-    """Whether a file that was named among the submissions is headed as one."""
-    if path.suffix.lower() not in _SPREADSHEETS:
-        return False
-    with suppress(Unreadable):
-        headers = (wide_header(row, RowReader(manifest, {})) for row in read_table(path).rows[:_ROWS_SEARCHED])
-        return any(header and header.exercises for header in headers)
-    return False
 
 
 def merge_table(manifest: Manifest, log: Log, overrides: Overrides, path: Path) -> Merged:
@@ -107,33 +93,61 @@ def with_entries(manifest: Manifest, overrides: Overrides, entries: Sequence[Ent
 def decided(term: Term, entries: Sequence[Entry]) -> Term:
     """Each remembers those that it replaced."""
     table, removed = with_entries(term.manifest, term.overrides, entries)
-    after, olds = _rewritten(term, table, removed), {old.slot: old for old in removed}
-    bindings = dict(after.log.bindings)
-    for new, binding in after.bound:
-        old = olds.get(new.slot)
-        was = term.log.bindings.get(old.key) if old else None
-        if old and was and was.files == binding.files and new.decision.kind not in (*ON_A_HOLD, "ignore"):
-            differs = old.decision.gist != new.decision.gist
-            replaced = [*(was.replaced or []), *[old.decision] * differs]
-            bindings[new.key] = binding.model_copy(update={"replaced": replaced or None})
-    return after.with_bindings(bindings)
+    after, slots = _rewritten(term, table, removed), {entry.slot for entry in entries}
+    olds = defaultdict(list)
+    for old in removed:
+        olds[old.decision.student].append((old, term.log.bindings.get(old.key, Binding())))
+    news = (
+        each for each in after.bound if each[0].slot in slots and each[0].decision.kind not in (*ON_A_HOLD, "ignore")
+    )
+    remembering = {new.key: _remembering(new, binding, olds[new.decision.student], slots) for new, binding in news}
+    return after.with_bindings(after.log.bindings | remembering)
+
+
+def _remembering(new: Entry, binding: Binding, olds: list[tuple[Entry, Binding]], slots: Container[object]) -> Binding:
+    replaced: list[Decision] = []
+    displaced: list[Decision] = []
+    for old, was in (each for each in olds if each[1].files == binding.files):
+        if old.slot == new.slot:
+            replaced += was.replaced or []
+            replaced += [] if old.decision.gist == new.decision.gist else [old.decision]
+            displaced += was.displaced or []
+        elif old.slot not in slots:
+            displaced.append(old.decision)
+    return binding.model_copy(update={"replaced": replaced or None, "displaced": displaced or None})
 
 
 def reverted(term: Term, decision: Decision) -> Term:
     after = undone(term, [decision])
     left = {entry.key for entry in after.overrides.entries}
     removed, binding = next(each for each in term.bound if each[0].key not in left)
-    case = term.case(term.sheet(removed.students[0])) if binding.replaced else None
-    if not case or not binding.replaced or not all(each.is_among(binding.files or []) for each in case.contenders):
+    if not binding.replaced and not binding.displaced:
         return after
-    *rest, last = binding.replaced
-    if last.marks is not None:  # the exercise may have been reweighted since
-        maximum = RowReader(term.manifest, {}).maxima[last.exercise or ""]
-        last = last.model_copy(update={"marks": rounded(share_of(last) * maximum, 4).normalize(), "out_of": None})
-    (entry,) = checked(term.manifest, [last])
+    case = term.case(term.sheet(removed.students[0]))
+    if not all(attempt.is_among(binding.files or []) for attempt in case.contenders):
+        return after  # they were made on earlier work
+    if not binding.replaced:
+        still_marked = after.case(case.sheet).overrides
+        return after if still_marked else decided(after, _again(term, binding.displaced or []))
+    (entry,) = _again(term, binding.replaced[-1:])
     after = decided(after, [entry])
-    binding = after.log.bindings[entry.key].model_copy(update={"replaced": rest or None})
-    return after.with_bindings(after.log.bindings | {entry.key: binding})
+    history = {"replaced": binding.replaced[:-1] or None, "displaced": binding.displaced}
+    return after.with_bindings(
+        after.log.bindings | {entry.key: after.log.bindings[entry.key].model_copy(update=history)}
+    )
+
+
+def _again(term: Term, decisions: Sequence[Decision]) -> list[Entry]:
+    """An exercise may have been reweighted since."""
+    maxima = RowReader(term.manifest, {}).maxima
+
+    def rescaled(old: Decision) -> Decision:
+        if old.exercise not in maxima:
+            return old
+        marks = rounded(share_of(old) * maxima[old.exercise], 4).normalize()
+        return old.model_copy(update={"marks": marks, "out_of": None})
+
+    return checked(term.manifest, list(map(rescaled, decisions)))
 
 
 def refuse_idle(term: Term, entries: Sequence[Entry]) -> None:

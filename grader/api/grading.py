@@ -160,7 +160,7 @@ def with_news(marked: Marked, term: Term, intake: Intake, warnings: Sequence[Mes
     known = {each.name for batch in intake.earlier.imports for each in batch.files}
     new = {each.name for batch in intake.log.imports for each in batch.files} - known
     notes, attention = [*map(voice, intake.notes), *marked.notes], list(marked.attention)
-    attention += [Concern(kind="unclaimed", message=voice(trouble)) for trouble in intake.troubles]
+    attention += [Concern(kind="unclaimed", message=text) for text in dict.fromkeys(map(voice, intake.troubles))]
     attention += [Concern(kind="row", message=voice(warning)) for warning in warnings]
     lone = intake.lone_file
     replaced = [hold.concern(voice, separator) for hold in passed_over(term, {lone.name} if lone else new)]

@@ -69,9 +69,14 @@ class Writing:
     strays: list[Blot]  # on its lines or beyond them: a neighbour's ink, or a point of its own
 
     @property
+    def foot(self) -> int:
+        """The row of the box's lower line."""
+        return len(self.darkness) - _OVERHANG
+
+    @property
     def is_clear_of_the_foot(self) -> bool:
         """So that no point can lie hidden on the box's line."""
-        return bounds(self.blots)[3] < len(self.darkness) - _OVERHANG - PER_MM
+        return bounds(self.blots)[3] < self.foot - PER_MM
 
     @property
     def extent(self) -> tuple[float, float, float, float]:

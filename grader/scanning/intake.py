@@ -79,7 +79,7 @@ class Scanner:
         self.known |= {source.digest: [] for source, is_typed in zip(sources, typed) if is_typed}
         sources = [source for source, is_typed in zip(sources, typed) if not is_typed]
         if sources and not is_installed():
-            self.troubles = [say("paper.needs_extra")]
+            self.troubles.append(say("paper.needs_extra"))
         elif sources:
             self._scan(sources)
 
@@ -93,7 +93,7 @@ class Scanner:
         try:
             bench = pages.Bench(self.folder, files.digest(self.folder.manifest_bytes()), model.weights())
         except GraderError as error:
-            self.troubles = [error.message]
+            self.troubles.append(error.message)
             return
         for group in _groups(pieces):
             places = [(piece.source.path, index) for piece in group for index in piece.indexes]

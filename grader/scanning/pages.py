@@ -16,10 +16,11 @@ from grader.course.issuing.boxes import fields_of
 from grader.course.manifest import DRAWINGS, Box, BoxMap, Problems
 from grader.exercises.registry import parse_problem
 from grader.scanning import aligning, reading, sources
-from grader.scanning.ink import writing_in
+from grader.scanning.ink import Writing, writing_in
 from grader.scanning.recogniser import Recogniser, recogniser
 from grader.scanning.shapes import is_crossed_out, line_of
 from grader.scanning.sources import Grey
+from grader.scanning.surroundings import COARSE, Surroundings
 
 _LONGEST_SIDE = 1800  # pixels, of a picture that is no page of ours
 _MOST_BLOTS = 150  # in a box that is read
@@ -46,28 +47,32 @@ class Seen:
 class _Printed:
     problems: dict[str, Problems]  # by sheet code
     box_maps: list[BoxMap]
+    worksheets: dict[tuple[str, str | None], Path]  # by sheet code and box map
 
 
 @lru_cache(maxsize=1)
 def _printed(bench: Bench) -> _Printed:
     manifest = bench.folder.load_manifest()
     editions = (edition for sheet in manifest.sheets for edition in sheet.editions)
-    return _Printed({edition.sheet: edition.problems for edition in editions}, manifest.box_maps)
+    worksheets = {
+        (each.sheet, each.box_map): bench.folder.student(each) / "worksheet.pdf" for each in manifest.enrolled
+    }
+    return _Printed({edition.sheet: edition.problems for edition in editions}, manifest.box_maps, worksheets)
 
 
 def pages_in(bench: Bench, path: Path, index: int) -> list[Seen]:
     """None for an empty side, and two where two pages were scanned as one."""
     cv2.setNumThreads(1)  # pages are shared among processes
-    picture, is_photographed = sources.page_picture(path, index), sources.is_photographed(path, index)
+    picture, medium = sources.page_picture(path, index), sources.medium_of(path, index)
     found = aligning.find_codes(picture)
     if not found and aligning.is_empty(picture):
         return []
-    pages = [_read(bench, picture, each) for each in found] or [(Page(picture=""), _small(picture))]
+    pages = [_read(bench, picture, each, medium) for each in found] or [(Page(picture=""), _small(picture))]
     named = ((page.model_copy(update={"picture": f"{files.digest(data)[:16]}.jpg"}), data) for page, data in pages)
-    return [Seen(page, data, is_photographed) for page, data in named]
+    return [Seen(page, data, medium != "drawn") for page, data in named]
 
 
-def _read(bench: Bench, picture: Grey, found: aligning.Found) -> tuple[Page, bytes]:
+def _read(bench: Bench, picture: Grey, found: aligning.Found, medium: sources.Medium) -> tuple[Page, bytes]:
     code, printed = found.code, _printed(bench)
     layout = next((each for each in printed.box_maps if each.id.startswith(code.layout)), None)
     if layout is None or code.sheet not in printed.problems:
@@ -75,19 +80,44 @@ def _read(bench: Bench, picture: Grey, found: aligning.Found) -> tuple[Page, byt
     projection = aligning.placement(picture, found, layout.width, layout.height)
     flat = aligning.flattened(picture, projection, layout.width, layout.height)
     fields = fields_of({name: parse_problem(problem) for name, problem in printed.problems[code.sheet].items()})
-    boxes = (box for box in layout.boxes if box.page == code.page)
-    inks = filter(None, (_ink(flat, box, fields.get(box.field), recogniser(bench.weights)) for box in boxes))
-    page = Page(sheet=code.sheet, number=code.page, box_map=layout.id, picture="", inks=list(inks))
+    worksheet = printed.worksheets.get((code.sheet, layout.id))
+    blank = sources.blank_page(worksheet, code.page - 1, COARSE) if worksheet else None
+    around = None if blank is None else Surroundings.of(flat, blank)
+    boxes = [box for box in layout.boxes if box.page == code.page]
+    inks, blanks = _contents(flat, boxes, fields, around, medium, recogniser(bench.weights))
+    page = Page(sheet=code.sheet, number=code.page, box_map=layout.id, picture="", inks=inks, blanks=blanks)
     return page, _jpeg(flat, PICTURE_DPI / 72 / aligning.SCALE)
 
 
-def _ink(page: Grey, box: Box, field: Field | None, model: Recogniser) -> Ink | None:
-    """None if the box is surely empty."""
-    if box.field.startswith(DRAWINGS):
-        return Ink(box=box, extent=(0, 0, 0, 0), doubt="drawing")
-    writing = writing_in(page, box, is_ruled=box.field not in IDENTITY_BOXES)
-    if writing.is_framed and not writing.blots:
-        return None
+def _contents(
+    page: Grey,
+    boxes: list[Box],
+    fields: dict[str, Field],
+    around: Surroundings | None,
+    medium: sources.Medium,
+    model: Recogniser,
+) -> tuple[list[Ink], list[Ink]]:
+    """The boxes with ink, and those without."""
+    placed = around.placed(boxes) if around else boxes
+    inks, blanks = [], []
+    for printed, box in zip(boxes, placed):
+        if box.field.startswith(DRAWINGS):
+            inks.append(Ink(box=box, doubt="drawing"))
+            continue
+        writing, field = writing_in(page, box, is_ruled=box.field not in IDENTITY_BOXES), fields.get(box.field)
+        is_blank = writing.is_framed and not writing.blots
+        has_ink_beside = field and around and around.has_ink_beside(printed, writing.box, placed, is_blank=is_blank)
+        if not is_blank:
+            ink = _ink(writing, field, model)
+            inks.append(ink.model_copy(update={"doubt": "ink_beside"}) if has_ink_beside and not ink.doubt else ink)
+        elif field:
+            may_be_lost = around is None or medium == "black_and_white"
+            doubt: Doubt | None = "ink_beside" if has_ink_beside else "unchecked" if may_be_lost else None
+            blanks.append(Ink(box=writing.box, doubt=doubt))
+    return inks, blanks
+
+
+def _ink(writing: Writing, field: Field | None, model: Recogniser) -> Ink:
     doubt: Doubt | None = None
     guesses = []
     if field and field.control == "text":

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from grader.scanning.ink import PER_MM, Blot, Writing, blots_of
 
 _STRIKE, _STRIKES, _APART = 1.4, 0.8, 0.24  # of the writing's height: one stroke's length, two's, and between them
+_PEN = 3.5  # pixels from a stroke's middle to its edge
+_TIP, _FLANK = 0.1, 0.15  # of a blot's height: how far a stroke through it sticks out, and how much lies on each side
 _SLOPES = (0, 0.1, -0.1, 0.2, -0.2, 0.32, -0.32)
 _CORES = (0.6, 0.75)  # of a blot's darkest ink
 
@@ -48,7 +50,8 @@ def line_of(writing: Writing) -> Line:
         is_between = tall[0].left + 0.3 * height < blot.middle < tall[-1].right - 0.3 * height
         return is_between and is_small(blot) and is_low(blot)
 
-    marks = [blot for blot in blots if blot not in tall and is_a_mark(blot)]
+    on_the_line = [blot for blot in writing.strays if blot.top < writing.foot - 2 and is_a_hint(blot)]
+    marks = [blot for blot in (*blots, *on_the_line) if blot not in tall and is_a_mark(blot)]
     letters = [blot for blot in blots if blot not in marks]
     pieces = [
         *writing.strays,
@@ -71,6 +74,9 @@ def is_a_dash(blots: list[Blot]) -> bool:
 
 
 def is_crossed_out(line: Line) -> bool:
+    """Among several characters, one that is struck through spoils the reading anyway. Alone, it might pass."""
+    if len(line.letters) == 1 and _is_pierced(line.letters[0]):
+        return True
     return any(_is_struck(blot, line) or _is_blotted(blot, line) for blot in line.letters)
 
 
@@ -85,6 +91,21 @@ def _is_struck(blot: Blot, line: Line) -> bool:
         if len(long) and (runs.max() >= _STRIKE or long[-1] - long[0] > _APART * line.height):
             return True
     return False
+
+
+def _is_pierced(blot: Blot) -> bool:
+    """One straight stroke sticks out at both its sides, and has the character above and below it."""
+    rows, columns = np.nonzero(blot.mask)
+    start, end = rows[columns == 0].mean(), rows[columns == blot.width - 1].mean()
+    if blot.width < max(0.6 * blot.height, PER_MM) or not 0.25 < (start + end) / 2 / blot.height < 0.75:
+        return False
+    slope = (end - start) / blot.width
+    off_the_stroke = (rows - start - slope * columns) / np.hypot(1, slope)
+    is_on_it = np.abs(off_the_stroke) <= _PEN
+    is_unbroken = len(set(columns[np.abs(off_the_stroke) <= 1].tolist())) >= 0.95 * blot.width
+    tip = max(_TIP * blot.height, 3)
+    sticks_out = is_on_it[(columns < tip) | (columns >= blot.width - tip)].all()
+    return bool(is_unbroken and sticks_out and min(off_the_stroke.max(), -off_the_stroke.min()) > _FLANK * blot.height)
 
 
 def _longest_runs(blot: Blot, slope: float) -> NDArray[np.int_]:

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pillow_heif
@@ -16,6 +17,7 @@ from grader.core.errors import Unreadable
 from grader.core.messages import say
 
 Grey = NDArray[np.uint8]
+Medium = Literal["grey", "black_and_white", "drawn"]  # the last is a PDF's page that has never been on paper
 _PDF_PIXELS = 4_200_000  # an A4 page at 208 dots an inch, whatever size the PDF says that it has
 _MOST_PIXELS = 13_000_000  # of a photo; more only slow the search for its code
 _FORMATS = ["JPEG", "PNG", "TIFF", "HEIF", "WEBP", "BMP"]
@@ -54,15 +56,28 @@ def page_count(path: Path) -> int:
             return int(getattr(image, "n_frames", 1)) if image.format == "TIFF" else 1
 
 
-def is_photographed(path: Path, index: int) -> bool:
-    """As against a PDF's page that has never been on paper."""
-    if not _is_pdf(path):
-        return True
-    with _opening(), pypdfium2.PdfDocument(path) as document:
-        page = document[index]
-        bounds = (each.get_bounds() for each in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))
-        covered = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
-        return bool(covered > page.get_width() * page.get_height() / 4)
+def medium_of(path: Path, index: int) -> Medium:
+    with _opening():
+        if not _is_pdf(path):
+            with Image.open(path, formats=_FORMATS) as image:
+                image.seek(index)
+                return "black_and_white" if image.mode == "1" else "grey"
+        with pypdfium2.PdfDocument(path) as document:
+            page = document[index]
+            images = list(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))
+            covered = sum(
+                (right - left) * (top - low) for left, low, right, top in (each.get_bounds() for each in images)
+            )
+            if covered < page.get_width() * page.get_height() / 4:
+                return "drawn"
+            return "black_and_white" if all(each.get_metadata().bits_per_pixel == 1 for each in images) else "grey"
+
+
+def blank_page(worksheet: Path, index: int, scale: float) -> Grey | None:
+    """As it was printed. None if the file has gone."""
+    with suppress(*_DAMAGE), pypdfium2.PdfDocument(worksheet) as document:
+        return np.array(document[index].render(scale, grayscale=True, draw_annots=False).to_numpy(), np.uint8)
+    return None
 
 
 def page_picture(path: Path, index: int) -> Grey:

@@ -33,7 +33,7 @@ class Strip:
     marks: list[float]
     hints: list[float]
     spans: list[tuple[float, float]]  # of the characters that are no specks
-    symbols: list[tuple[float, float]]  # those of them that are too wide for a bracket, or a piece of a broken letter
+    symbols: list[tuple[float, float]]  # those of them that are of full height, and no brackets
 
 
 def shown(writing: Writing, line: Line, view: View) -> Strip:
@@ -55,8 +55,10 @@ def shown(writing: Writing, line: Line, view: View) -> Strip:
         return float(places[before])
 
     sizes = [(right - left, low - high) for left, high, right, low in map(bounds, characters)]
+    ends = {0, len(sizes) - 1}
+    brackets = ends if len(sizes) > 2 and all(sizes[n][0] <= _WIDE * line.height for n in ends) else set()
     large = (n for n, (wide, tall) in enumerate(sizes) if tall > 0.6 * line.height or wide > 0.5 * line.height)
-    whole = (n for n, (wide, tall) in enumerate(sizes) if tall > 0.6 * line.height and wide > _WIDE * line.height)
+    whole = (n for n, (wide, tall) in enumerate(sizes) if tall > 0.6 * line.height and n not in brackets)
     spans, symbols = ([(places[n], places[n + 1]) for n in each] for each in (large, whole))
     return Strip(
         picture,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cmp_to_key
 
+from grader.answers.base import entry, is_blank
 from grader.core import limits
 from grader.course.handin.handed import Handed
 from grader.course.handin.order import compare
@@ -38,9 +39,8 @@ class Attempt:
 def attempts_of(files: Sequence[Handed]) -> list[Attempt]:
     """Oldest first. The last one has every file that no other is known to be later than."""
     with_answers = frozenset().union(*(file.bundles for file in files if file.readable))
-    typed = frozenset().union(*(f.bundles for f in files if f.readable and f.uploader and not f.submission.scan))
     extras = [f for f in files if not f.readable and not f.submission.broken and f.bundles & with_answers]
-    extras += [file for file in files if file.submission.scan and file.bundles & typed]  # photos of the working
+    extras += [file for file in files if file.submission.scan and _only_shows_the_working(file, files)]
     set_aside = set(extras)
     tiers = _tiers([file for file in files if file not in set_aside])
     attempts = []
@@ -48,6 +48,13 @@ def attempts_of(files: Sequence[Handed]) -> list[Attempt]:
         bundles = frozenset().union(*(file.bundles for file in tier))
         attempts.append(Attempt(tier, [extra for extra in extras if extra.bundles & bundles]))
     return attempts
+
+
+def _only_shows_the_working(scan: Handed, files: Sequence[Handed]) -> bool:
+    """It was uploaded beside a file of answers that has every exercise that it has."""
+    typed = (file for file in files if file.readable and file.uploader and not file.submission.scan)
+    beside = (file.submission.answers for file in typed if file.bundles & scan.bundles)
+    return any(not any(is_blank(entry(answers, name)) for name in scan.submission.answers) for answers in beside)
 
 
 def _tiers(files: list[Handed]) -> list[list[Handed]]:

@@ -97,7 +97,7 @@ def _handed_files(
         identity = (attribution.student or stored.origin, sighting.account, stored.content)
         attributions.setdefault(identity, attribution)
         sightings[identity].append(sighting)
-        if student := directions.assigned.get(stored.name):
+        if student := next(filter(None, map(directions.assigned.get, stored.names)), None):
             decided = authors.by(authors.directory.by_student[student], "decision", submission, arrived)
             attributions[identity] = replace(decided, doubt=None, foreign=False)
 

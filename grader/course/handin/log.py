@@ -31,11 +31,21 @@ class Stored(Record):
         """As it came, and as it is stored."""
         return f"{self.origin} [{self.file}]" if self.file else self.origin
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """By which a decision may have named it."""
+        return (self.name,)
+
 
 class Pile(Stored):
     """A sheet's scanned pages, as one file. It is never in the log, and goes by the name of its latest page."""
 
     pages: tuple[str, ...]
+    page_names: tuple[str, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.page_names
 
     @property
     def content(self) -> str:
@@ -71,6 +81,7 @@ class Binding(Record):
     sheet: str | None = None  # the student's code then, which tells the group that it was for
     seen: int | None = None  # how many imports there had been
     replaced: list[Decision] | None = None  # those that it took the place of, on the same work, oldest first
+    displaced: list[Decision] | None = None  # the marks that an absence did away with, or the other way round
 
     @property
     def is_idle(self) -> bool:

@@ -13,8 +13,9 @@ PAGE_SUFFIX = ".scanned"  # longer than any extension that an upload keeps
 IDENTITY_BOXES = ("name", "written_id")
 PICTURE_DPI = 150
 _SAME_PLACE = 2.5  # points
+_SURE = 0.9
 
-Doubt = Literal["crossed_out", "frame_not_found", "words", "drawing"]
+Doubt = Literal["crossed_out", "frame_not_found", "ink_beside", "unchecked", "words", "drawing"]
 
 
 class Guess(Record):
@@ -27,12 +28,19 @@ class Ink(Record):
     """What one box holds. Lengths are in points on the page's picture."""
 
     box: Box  # where it was found
-    extent: tuple[float, float, float, float]  # of the ink: left, top, right and bottom, from the box's corner
+    extent: tuple[float, float, float, float] = (
+        0,
+        0,
+        0,
+        0,
+    )  # of the ink: left, top, right and bottom, from the box's corner
     guesses: list[Guess] = Field(default_factory=list)  # the likeliest first; none if it is nothing that the box allows
     doubt: Doubt | None = None  # why a person must see it, whatever it says
 
     def lies_like(self, other: "Ink") -> bool:
-        return all(abs(ours - theirs) <= _SAME_PLACE for ours, theirs in zip(self.extent, other.extent))
+        """And does not plainly say something else, as it would if it were amended."""
+        sure = {guess.text for guess in (*self.guesses, *other.guesses) if guess.chance >= _SURE}
+        return len(sure) < 2 and all(abs(a - b) <= _SAME_PLACE for a, b in zip(self.extent, other.extent))
 
 
 class Page(Record):
@@ -41,10 +49,14 @@ class Page(Record):
     box_map: str | None = None  # None if no sheet of this class was printed so
     picture: str  # the stored file that shows it, upright
     inks: list[Ink] = Field(default_factory=list)
+    blanks: list[Ink] = Field(default_factory=list)  # the other answer boxes
+
+    def box(self, field: str) -> Ink | None:
+        return next((ink for ink in (*self.inks, *self.blanks) if ink.box.field == field), None)
 
     @property
     def is_written_on(self) -> bool:
-        return any(ink.doubt != "drawing" for ink in self.inks)
+        return any(ink.doubt != "drawing" for ink in self.inks) or any(ink.doubt == "ink_beside" for ink in self.blanks)
 
     def is_same_paper(self, other: "Page") -> bool:
         """Scanned twice, as against filled in twice. No hand puts its ink in the same places again."""

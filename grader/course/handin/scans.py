@@ -42,7 +42,7 @@ def _as_one(
     scan = None if first.trouble else _sorted(pages, box_maps)
     used = sorted(page.file for page in (scan.counted if scan else pages))
     last = max((distinct[file] for file in used), key=lambda each: (each.download.number, bool(each.stamp), each.stamp))
-    stored = Pile(**last.stored.model_dump(), pages=tuple(used))
+    stored = Pile(**last.stored.model_dump(), pages=tuple(used), page_names=tuple(each.stored.name for each in pile))
     answers = nest((field_path(ink.box.field), "?") for page in (scan.pages if scan else []) for ink in page.page.inks)
     submission = Submission(first.sheet, answers=answers.get("answers", {}), trouble=first.trouble, scan=scan)
     return replace(last, stored=stored), submission

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
 from typing import Any
 
@@ -37,6 +37,7 @@ class Submission:
     trouble: Message | None = None  # why it cannot be marked
     saved: datetime | None = None  # when the answer page wrote it, by the student's clock
     broken: bool = False  # it was meant as a file of answers, unlike a photo or a greeting
+    is_drawn_on: bool = False  # a PDF with ink or text outside its fields
     page: Scanned | None = None  # if it is one scanned page
     scan: Scan | None = None  # if it is a sheet's pages; `answers` then only says which boxes have ink
 
@@ -148,7 +149,9 @@ def _from_fields(data: bytes) -> Submission:
         with pikepdf.open(io.BytesIO(data)) as pdf:
             values = _field_values(pdf)
             drawn_on = any(
-                note.get("/Subtype") != "/Widget" for page in pdf.pages[:50] for note in page.obj.get("/Annots", [])
+                note.get("/Subtype") not in ("/Widget", "/Link")
+                for page in pdf.pages[:50]
+                for note in page.obj.get("/Annots", [])
             )
     except Unreadable:
         raise
@@ -159,7 +162,8 @@ def _from_fields(data: bytes) -> Submission:
     if not answers:
         return Submission(trouble=say("course.is_flat_pdf"))
     found = {key: values.get(key) for key in IDENTITY} | {"answers": {str(key): each for key, each in answers.items()}}
-    return _from_object(found, say("course.is_annotated_pdf" if drawn_on else "course.is_unfilled_pdf"))
+    if_blank = say("course.is_annotated_pdf" if drawn_on else "course.is_unfilled_pdf")
+    return replace(_from_object(found, if_blank), is_drawn_on=drawn_on)
 
 
 def _field_values(pdf: Any) -> dict[str, str]:

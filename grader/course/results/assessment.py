@@ -199,7 +199,11 @@ class Assessment:
             notes=list(map(voice, (*self.notes, *late_notes))),
             flags=[],
             open_answers=self.waiting if self.holds else {},
-            readings=[Reading(field=each.name, text=each.text, settled=each.is_settled) for each in self.readings],
+            readings=[
+                Reading(field=each.name, text=each.text, settled=each.is_settled)
+                for each in self.readings
+                if each.has_a_reading
+            ],
             exercises={each.id: self._exercise(each, score) for each, score in scores if score is not None},
         )
 

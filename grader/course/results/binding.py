@@ -79,8 +79,7 @@ class _Names:
     def find(self, entry: Entry) -> Binding | None:
         wanted = _plain(entry.decision.file or "")
         by_name, by_last_part = self._indexes
-        if PILED in wanted and all(page.endswith(PAGE_SUFFIX) and page in by_name for page in wanted.split(PILED)):
-            names = [name for page in wanted.split(PILED) for name in by_name[page]]
+        if names := self._pages_named(wanted):
             return Binding(named=names) if entry.decision.kind == "accept" else Binding(files=[], named=names)
         contents = by_name.get(wanted) or by_name.get(wanted.strip("[]"), {})
         if not contents and len(by_last_part.get(wanted, {})) == 1:
@@ -89,6 +88,15 @@ class _Names:
             return Binding(named=list(contents)) if len(set(contents.values())) == 1 else None
         archives = [n for n, each in enumerate(self.log.imports) if each.archive and _plain(each.archive) == wanted]
         return Binding(files=[], named=list(contents), imports=archives) if contents or archives else None
+
+    def _pages_named(self, wanted: str) -> list[str]:
+        """Those of a pile, or of a whole scan."""
+        by_name, files = self._indexes[0], wanted.split(PILED)
+        if len(files) > 1 and all(file.endswith(PAGE_SUFFIX) and file in by_name for file in files):
+            return [name for file in files for name in by_name[file]]
+        pages = (each for batch in self.log.imports for each in batch.files if (each.file or "").endswith(PAGE_SUFFIX))
+        scans = ((_plain(each.origin.rpartition("#")[0]), each.name) for each in pages)
+        return [name for scan, name in scans if scan and wanted in (scan, scan.rpartition("/")[2])]
 
     @cached_property
     def _indexes(self) -> tuple[dict[str, dict[str, str]], dict[str, dict[str, str]]]:

@@ -9,6 +9,7 @@ from grader.course.handin.handed import Handed
 from grader.course.results import holds
 from grader.course.results.assessment import Assessment
 from grader.course.results.case import Case
+from grader.course.results.holds import Hold
 from grader.course.results.lateness import Lateness, lateness_of, was_earlier_by_worksheet
 from grader.course.results.scanned import notes_on, on_paper
 from grader.course.results.script import Script, mark_script, parsed
@@ -37,8 +38,8 @@ def assess_attempt(case: Case, attempt: Attempt) -> Assessment:
         return replace(held, obstacles=[holds.doubted(case, file) for file in doubted[:_MOST_NOTED]])
     first, *others = attempt.readable
     scan = first.submission.scan
-    if scan and scan.rivals:
-        return replace(held, obstacles=[holds.filled_twice(first, scan, *pair) for pair in scan.rivals[:_MOST_NOTED]])
+    if twice := _filled_twice([*attempt.readable, *_added_to(case, attempt).values()]):
+        return replace(held, obstacles=twice[:_MOST_NOTED])
     rivals = [file for file in others if not file.is_same_work(first)]
     script = _marked(case, attempt, first)
     if len(rivals) > _MOST_COMPARED or any(_marked(case, attempt, file).gist != script.gist for file in rivals):
@@ -49,14 +50,25 @@ def assess_attempt(case: Case, attempt: Attempt) -> Assessment:
         notes.insert(0, say("course.earlier_sheet", code=first.attribution.answered))
     unused = [file for file in (*attempt.files, *attempt.extras) if not file.readable]
     notes += [say("course.ignored_file", what=file.trouble) for file in unused[:_MOST_NOTED]]
+    notes += [say("paper.beside_answers", file=file.name) for file in attempt.extras if file.submission.scan]
     if was_earlier_by_worksheet(case, held.lateness):
         notes.append(say("attempts.earlier_by_worksheet", time=max(case.modified)))
     return replace(held, script=script, notes=notes)
 
 
+def _added_to(case: Case, attempt: Attempt) -> dict[str, Handed]:
+    """The earlier files that the instructor has combined with it, by exercise."""
+    return case.parts_elsewhere if attempt is case.attempts[-1] and case.combines else {}
+
+
+def _filled_twice(files: list[Handed]) -> list[Hold]:
+    scans = ((file, file.submission.scan) for file in dict.fromkeys(files))
+    return [holds.filled_twice(file, scan, *pair) for file, scan in scans if scan for pair in scan.rivals]
+
+
 def _marked(case: Case, attempt: Attempt, file: Handed) -> Script:
     problems, answers = parsed(case.sheet.problems_of(file.attribution.answered)), dict(file.submission.answers)
-    added = case.parts_elsewhere if attempt is case.attempts[-1] and case.combines else {}
+    added = _added_to(case, attempt)
     answers |= {name: entry(other.submission.answers, name) for name, other in added.items()}
     scanned = {}
     for exercise in case.plan.exercises:

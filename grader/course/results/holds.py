@@ -63,6 +63,8 @@ def unreadable(files: Sequence[Handed]) -> Hold:
 
 
 def unmarkable(file: Handed, cause: Message) -> Hold:
+    if file.submission.scan:
+        return Hold("unreadable", cause, [file], advice=say("paper.scan_or_mark"))
     return Hold("unreadable", file.about(cause), [file], advice=say("decisions.mark_by_hand"))
 
 

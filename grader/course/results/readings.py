@@ -3,7 +3,8 @@
 A reading may earn marks by itself. One that would lose marks is first seen by a person.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
@@ -22,7 +23,7 @@ from grader.marking.marker import mark
 from grader.marking.marks import Marking, Policy, StepMark
 
 ILLEGIBLE = "?"
-_LIKELY = 0.3  # the chance at which a reading that is right is believed
+_LIKELY = 0.25  # the chance at which a reading that is right is believed
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,15 @@ class BoxReading:
     text: str
     is_confirmed: bool  # by a person
     is_settled: bool
+    is_blank: bool = False  # as it was scanned
 
     @property
     def name(self) -> str:
         return self.ink.box.field
+
+    @property
+    def has_a_reading(self) -> bool:
+        return not self.is_blank or self.is_confirmed or not self.is_settled
 
 
 def spelt(guess: Guess, field: Field, voice: Voice) -> str:
@@ -53,24 +59,56 @@ def first_reading(page: Scanned, ink: Ink, field: Field, confirmed: str | None, 
     return BoxReading(page, ink, field, text, is_confirmed=False, is_settled=False)
 
 
+def blank_reading(page: Scanned, ink: Ink, field: Field, confirmed: str | None) -> BoxReading:
+    return BoxReading(page, ink, field, confirmed or "", confirmed is not None, is_settled=True, is_blank=True)
+
+
 def answer_of(readings: Sequence[BoxReading]) -> dict[str, Any]:
-    return nest((each.field.path[1:], each.text) for each in readings if each.field)
+    return nest((each.field.path[1:], each.text) for each in readings if each.field and each.text)
 
 
 def weighed(problem: Problem, policy: Policy, readings: Sequence[BoxReading], voice: Voice) -> list[BoxReading]:
     """Each with the likely text that suits the student, and settled if that loses them nothing."""
-    chosen = list(readings)
+    chosen = _suiting(problem, policy, readings, voice)
     costly = _costly(problem, policy, chosen)
+    unsure = {each.name for each in chosen if _needs_a_look(each, each.name in costly, voice)}
+    unsure -= {each.name for each in chosen if each.is_confirmed}
+    unsure = unsure or _better_otherwise(problem, policy, chosen, voice)
+    return [replace(each, is_settled=each.name not in unsure) for each in chosen]
+
+
+def _needs_a_look(reading: BoxReading, is_costly: bool, voice: Voice) -> bool:
+    """A blank box costs what it costs, unless its answer may be elsewhere or lost."""
+    if reading.is_blank:
+        return is_costly and reading.ink.doubt is not None
+    return is_costly or reading.text not in _likely(reading, voice)
+
+
+def _with_text(readings: Sequence[BoxReading], position: int, text: str) -> list[BoxReading]:
+    return [*readings[:position], replace(readings[position], text=text), *readings[position + 1 :]]
+
+
+def _suiting(problem: Problem, policy: Policy, readings: Sequence[BoxReading], voice: Voice) -> list[BoxReading]:
+    """A box whose likeliest text is wrong takes another likely one that is right."""
+    chosen = list(readings)
     for n, reading in enumerate(readings):
-        for text in _likely(reading, voice) if reading.name in costly and not reading.is_confirmed else ():
-            trial = [*chosen[:n], replace(reading, text=text), *chosen[n + 1 :]]
-            if text != reading.text and reading.name not in (after := _costly(problem, policy, trial)):
-                chosen, costly = trial, after
-                break
-    return [
-        replace(each, is_settled=each.is_confirmed or (each.name not in costly and each.text in _likely(each, voice)))
-        for each in chosen
-    ]
+        others = [text for text in _likely(reading, voice) if text != reading.text and not reading.is_confirmed]
+        if others and reading.name in _costly(problem, policy, chosen):
+            trials = (_with_text(chosen, n, text) for text in others)
+            chosen = next((each for each in trials if reading.name not in _costly(problem, policy, each)), chosen)
+    return chosen
+
+
+def _better_otherwise(problem: Problem, policy: Policy, readings: Sequence[BoxReading], voice: Voice) -> set[str]:
+    """Boxes that look right, although another guess at them would earn more: a slip that later boxes follow from."""
+    score, found = mark(problem, answer_of(readings), policy).score, set()
+    for n, reading in enumerate(readings):
+        if score == 1 or reading.is_confirmed or not reading.field:
+            continue
+        others = {spelt(guess, reading.field, voice) for guess in reading.ink.guesses} - {reading.text}
+        if any(mark(problem, answer_of(_with_text(readings, n, text)), policy).score > score for text in others):
+            found.add(reading.name)
+    return found
 
 
 def _likely(reading: BoxReading, voice: Voice) -> list[str]:
@@ -83,16 +121,27 @@ def _likely(reading: BoxReading, voice: Voice) -> list[str]:
 def _costly(problem: Problem, policy: Policy, readings: Sequence[BoxReading]) -> set[str]:
     """The names of the boxes that might earn more if they said something else."""
     marking = mark(problem, answer_of(readings), policy)
-    return {each.name for each in readings if each.field and _may_cost(each.field, each.text, marking, policy)}
+    boxes = {each.name: (each.field, _value(each.field, each.text)) for each in readings if each.field}
+    return {name for name, (field, value) in boxes.items() if _may_cost(field, value, boxes.values(), marking, policy)}
 
 
-def _may_cost(field: Field, text: str, marking: Marking, policy: Policy) -> bool:
-    path = field.path[1:]
-    part = [each for each in marking.steps if each.step.path[0] == path[0]]
+def _value(field: Field, text: str) -> object:
+    with suppress(Unreadable):
+        return meaning(field, text) if text else None
+    return None
+
+
+def _may_cost(
+    field: Field, value: object, boxes: Iterable[tuple[Field, object]], marking: Marking, policy: Policy
+) -> bool:
+    part = [each for each in marking.steps if each.step.path[0] == field.path[1]]
     if all(each.credit == 1 for each in part):
         return False
     owners = steps_of(field, marking)
-    return not owners or any(each.credit < 1 and not _is_right_in(each, field, text, policy) for each in owners)
+    is_repeated = any(other != field and other.rivals == field.rivals and its == value for other, its in boxes)
+    if not owners or (field.rivals and is_repeated):
+        return True
+    return any(each.credit < 1 and not _is_right_in(each, value, policy) for each in owners)
 
 
 def steps_of(field: Field, marking: Marking) -> list[StepMark]:
@@ -104,22 +153,15 @@ def steps_of(field: Field, marking: Marking) -> list[StepMark]:
     return [each for each in part if path[: len(each.step.path)] == each.step.path]
 
 
-def _is_right_in(judged: StepMark, field: Field, text: str, policy: Policy) -> bool:
+def _is_right_in(judged: StepMark, value: object, policy: Policy) -> bool:
     """Whether the step's loss is all in its other boxes."""
     verdict, step = judged.verdict, judged.step
-    follows_at_a_cost = verdict is step.verdict and step.value != judged.key.value and (policy.penalty or step.trivial)
-    if verdict is None or not verdict.errors or step.fault or follows_at_a_cost:
-        return False
-    try:
-        value = meaning(field, text)
-    except Unreadable:
+    follows_through = verdict is step.verdict and step.value != judged.key.value
+    if verdict is None or not verdict.errors or step.fault or (follows_through and (policy.penalty or step.trivial)):
         return False
     if isinstance(value, Decimal):
-        return all(miss.written != value for miss in verdict.misses) and (
-            bool(verdict.misses) or not verdict.unreadable
-        )
-    expected = step.value if verdict is step.verdict else judged.key.value
-    return isinstance(value, frozenset) and (verdict.errors == len(verdict.misses) or value in _sets_in(expected))
+        return all(miss.written != value for miss in verdict.misses)
+    return all(value in list(_sets_in(expected)) for expected in (judged.key.value, step.value))
 
 
 def _sets_in(value: object) -> Iterator[frozenset[str]]:

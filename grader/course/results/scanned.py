@@ -12,7 +12,7 @@ from grader.course.assignment.plan import Plan
 from grader.course.handin.pages import IDENTITY_BOXES, Scan
 from grader.course.issuing.boxes import fields_of
 from grader.course.manifest import Box
-from grader.course.results.readings import BoxReading, answer_of, first_reading, weighed
+from grader.course.results.readings import BoxReading, answer_of, blank_reading, first_reading, weighed
 from grader.exercises.problem import Problem
 
 Confirmed = Mapping[str, Mapping[str, str]]  # what a person read, by page file and field
@@ -58,6 +58,12 @@ def on_paper(plan: Plan, exercise: Exercise, problem: Problem, scan: Scan, confi
                 boxes.append(first_reading(page, ink, field, text, voice))
             elif ink.doubt == "drawing" and exercise.drawing:
                 others.append(BoxReading(page, ink, None, text or "", text is not None, text is not None))
+        for ink in (each for each in page.page.blanks if each.box.field in fields):
+            boxes.append(
+                blank_reading(page, ink, fields[ink.box.field], confirmed.get(page.file, {}).get(ink.box.field))
+            )
+    order = {name: position for position, name in enumerate(fields)}
+    boxes.sort(key=lambda each: order[each.name])
     missing = sorted({box.page for box in scan.unseen if exercise_of(box) == exercise.id})
     return OnPaper((weighed(problem, plan.policy(exercise), boxes, voice) if boxes else []) + others, missing)
 
@@ -66,4 +72,4 @@ def notes_on(scan: Scan) -> list[Message]:
     with_boxes = {box.page for box in scan.unseen if exercise_of(box)}
     bare = [number for number in scan.missing if number not in with_boxes]
     repeats = [say("paper.repeated", page=each.page.number, file=each.origin) for each in scan.repeats[:5]]
-    return [say("paper.missing_without_boxes", pages=bare)] * bool(bare) + repeats
+    return [say("paper.missing_without_boxes", pages=bare), *repeats] if bare else repeats

@@ -93,6 +93,8 @@ def mark_script(
             continue
         elif unreadable and (unreadable[0].step.type.needs_a_person or not isinstance(answer, dict)):
             script.unmarkable[name] = say("input.at", place=name, what=unreadable[0].message)
+        elif file.submission.is_drawn_on and not marking.attempted:
+            script.unmarkable[name] = say("paper.drawn_on", exercise=name)
         elif misplaced:
             script.unmarkable[name] = say(
                 "course.unknown_keys", exercise=name, found=list(map(excerpt, misplaced[:10]))

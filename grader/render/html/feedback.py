@@ -119,9 +119,11 @@ class Crop:
 def _crops(result: Assessment, voice: Voice) -> dict[str, list[Crop]]:
     """By exercise."""
     captions, found = captions_of(result.problems, voice) if result.readings else {}, defaultdict(list)
-    for each in result.readings:
+    for each in (reading for reading in result.readings if reading.has_a_reading):
         box, caption = each.ink.box, captions.get(each.name) or voice.say("documents.your_drawing")
-        found[exercise_of(box)].append(Crop(caption, scans.data_url(scans.crop(each.page, box)), box.width, each))
+        found[exercise_of(box)].append(
+            Crop(caption, scans.data_url(scans.crop(each.page, each.ink)), scans.width_of(each.ink), each)
+        )
     return found
 
 

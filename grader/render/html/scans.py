@@ -7,10 +7,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from grader.course.handin.pages import PICTURE_DPI, Scanned
-from grader.course.manifest import Box
+from grader.course.handin.pages import PICTURE_DPI, Ink, Scanned
 
-_AROUND = 7  # points that are shown on each side of a box
+_AROUND, _BESIDE = (7, 7), (64, 28)  # points that are shown beside a box, and above and below it
 
 
 @lru_cache(maxsize=8)
@@ -19,9 +18,18 @@ def _opened(picture: Path) -> Image.Image:
         return image.convert("L")
 
 
-def crop(page: Scanned, box: Box) -> bytes:
+def _margins(ink: Ink) -> tuple[int, int]:
+    return _BESIDE if ink.doubt in ("ink_beside", "frame_not_found") else _AROUND
+
+
+def width_of(ink: Ink) -> float:
+    return ink.box.width + 2 * _margins(ink)[0]
+
+
+def crop(page: Scanned, ink: Ink) -> bytes:
     """As a JPEG. It is blank if the page's picture was deleted."""
-    edges = (box.x - _AROUND, box.y - _AROUND, box.x + box.width + _AROUND, box.y + box.height + _AROUND)
+    box, (beside, above) = ink.box, _margins(ink)
+    edges = (box.x - beside, box.y - above, box.x + box.width + beside, box.y + box.height + above)
     left, top, right, bottom = (round(edge * PICTURE_DPI / 72) for edge in edges)
     try:
         image = _opened(page.picture).crop((left, top, right, bottom))

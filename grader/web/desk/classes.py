@@ -65,6 +65,9 @@ class Standing:
         totals = {each.student for each in self.decisions if each.exercise == TOTAL}
         if any(each.kind == "marks" and each.exercise != TOTAL and each.student in totals for each in change.decide):
             raise GraderError(say("desk.has_total"))
+        names = {each.name: each.student for each in self.decisions if each.kind == "name"}
+        for each in (each for each in change.decide if names.get(each.name, each.student) != each.student):
+            raise GraderError(say("paper.name_taken", name=each.name, version=names[each.name]))
         absent = {each.student for each in change.decide if each.kind == "absent"}
         if any(each.kind == "marks" and each.student in absent for each in self.decisions):
             raise GraderError(say("desk.has_marks"))

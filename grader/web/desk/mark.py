@@ -67,7 +67,7 @@ def queue() -> ResponseReturnValue:
 def take_in() -> ResponseReturnValue:
     the_class()
     start_marking("mark")
-    return go("mark")
+    return go("scans/names" if "for_names" in request.form else "mark")
 
 
 @pages.get("/open/<exercise>")
