@@ -146,7 +146,7 @@ def measure(sitting: str, exams: int, first_hand: int, writer: Path | None, star
             )
             for n, sheet in enumerate(manifest.sheets)
         ]
-        texts = Workers(may_fork=False).map(say("workflows.writing"), partial(_sit, root, writer, sitting), papers)
+        texts = Workers().map(say("workflows.writing"), partial(_sit, root, writer, sitting), papers)
         course, start = api.Course(root), time.perf_counter()
         results = course.import_files(Path(scratch, "scans")).results
         counts = Counter({"milliseconds": round(1000 * (time.perf_counter() - start))})
