@@ -120,12 +120,14 @@ class Course:
         with self._reading() as (term, _):
             return [entry.decision for entry in term.overrides.entries]
 
-    def boxes(self, student: str) -> list[ScannedBox]:
-        """Those of the scan that counts, the blank ones too."""
+    def boxes(self, *students: str) -> list[ScannedBox]:
+        """Those of each one's scan that counts, the blank ones too."""
         with self._reading() as (term, _):
-            case = _case(term, student)
-            names = confirming.identity_boxes(case, term.log.candidates)
-            return names + confirming.scanned_boxes(grading.assess_safely(case))
+            found = []
+            for case in (_case(term, student) for student in students):
+                found += confirming.identity_boxes(case, term.log.candidates)
+                found += confirming.scanned_boxes(grading.assess_safely(case))
+            return found
 
     def picture(self, page: str, field: str | None = None) -> bytes:
         """A scanned page as a JPEG, or one of its boxes."""

@@ -9,7 +9,7 @@ from PIL import Image
 
 from grader.course.handin.pages import PICTURE_DPI, Ink, Scanned
 
-_AROUND, _BESIDE = (7, 7), (64, 28)  # points that are shown beside a box, and above and below it
+_AROUND, _BESIDE = (6, 4), (64, 28)  # points that are shown beside a box, and above and below it
 
 
 @lru_cache(maxsize=8)

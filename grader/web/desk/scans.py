@@ -1,6 +1,6 @@
 """The screen on which a person looks at scanned boxes, names and drawings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 
 from flask import Blueprint, Response, abort, jsonify, request
 from flask.typing import ResponseReturnValue
@@ -10,20 +10,15 @@ from grader.web.desk.context import standing, the_class
 from grader.web.desk.mark import class_page
 
 pages = Blueprint("scans", __name__)
-_ON_A_PAGE = {"boxes": 48, "names": 20, "drawings": 12}
+_STUDENTS_ON_A_PAGE = 12
 
 _Shown = list[tuple[Result, list[ScannedBox]]]
 
 
-def _first(view: str, results: Iterable[Result], is_wanted: Callable[[ScannedBox], bool]) -> _Shown:
-    """Whole students, until the page is full."""
-    shown: _Shown = []
-    for result in results:
-        if sum(len(boxes) for _, boxes in shown) >= _ON_A_PAGE[view]:
-            break
-        if boxes := list(filter(is_wanted, the_class().course.boxes(result.student))):
-            shown.append((result, boxes))
-    return shown
+def _first(results: Sequence[Result], is_wanted: Callable[[ScannedBox], bool]) -> _Shown:
+    first = results[:_STUDENTS_ON_A_PAGE]
+    wanted = list(filter(is_wanted, the_class().course.boxes(*(each.student for each in first))))
+    return [(result, [box for box in wanted if box.student == result.student]) for result in first]
 
 
 def _is_read(box: ScannedBox) -> bool:
@@ -33,22 +28,21 @@ def _is_read(box: ScannedBox) -> bool:
 @pages.get("/scans")
 def boxes() -> ResponseReturnValue:
     known = standing()
-    shown = _first("boxes", known.unseen["boxes"], lambda box: _is_read(box) and not box.settled)
+    shown = _first(known.unseen["boxes"], lambda box: _is_read(box) and not box.settled)
     return class_page("scans", known, view="boxes", shown=shown)
 
 
 @pages.get("/scans/drawings")
 def drawings() -> ResponseReturnValue:
     known = standing()
-    shown = _first("drawings", known.unseen["drawings"], lambda box: box.doubt == "drawing" and not box.settled)
+    shown = _first(known.unseen["drawings"], lambda box: box.doubt == "drawing" and not box.settled)
     return class_page("scans", known, view="drawings", shown=shown)
 
 
 @pages.get("/scans/names")
 def names() -> ResponseReturnValue:
     known, course = standing(), the_class().course
-    waiting = known.unseen["names"][: _ON_A_PAGE["names"]]
-    shown = [(each, [box for box in course.boxes(each.student) if not box.exercise]) for each in waiting]
+    shown = _first(known.unseen["names"], lambda box: not box.exercise)
     taken = {each.name for each in known.results.values()}
     free = [name for name in course.candidates() if name not in taken]
     return class_page("scans", known, view="names", shown=shown, candidates=free)
