@@ -67,13 +67,29 @@ def answer_of(readings: Sequence[BoxReading]) -> dict[str, Any]:
     return nest((each.field.path[1:], each.text) for each in readings if each.field and each.text)
 
 
+@dataclass(frozen=True)
+class _Marker:
+    """One exercise's. Most sets of texts are asked about more than once."""
+
+    problem: Problem
+    policy: Policy
+    known: dict[tuple[str, ...], Marking]
+
+    def __call__(self, readings: Sequence[BoxReading]) -> Marking:
+        texts = tuple(each.text for each in readings)
+        if texts not in self.known:
+            self.known[texts] = mark(self.problem, answer_of(readings), self.policy)
+        return self.known[texts]
+
+
 def weighed(problem: Problem, policy: Policy, readings: Sequence[BoxReading], voice: Voice) -> list[BoxReading]:
     """Each with the likely text that suits the student, and settled if that loses them nothing."""
-    chosen = _suiting(problem, policy, readings, voice)
-    costly = _costly(problem, policy, chosen)
+    marker = _Marker(problem, policy, {})
+    chosen = _suiting(marker, readings, voice)
+    costly = _costly(marker, chosen)
     unsure = {each.name for each in chosen if _needs_a_look(each, each.name in costly, voice)}
     unsure -= {each.name for each in chosen if each.is_confirmed}
-    unsure = unsure or _better_otherwise(problem, policy, chosen, voice)
+    unsure = unsure or _better_otherwise(marker, chosen, voice)
     return [replace(each, is_settled=each.name not in unsure) for each in chosen]
 
 
@@ -88,25 +104,25 @@ def _with_text(readings: Sequence[BoxReading], position: int, text: str) -> list
     return [*readings[:position], replace(readings[position], text=text), *readings[position + 1 :]]
 
 
-def _suiting(problem: Problem, policy: Policy, readings: Sequence[BoxReading], voice: Voice) -> list[BoxReading]:
+def _suiting(marker: _Marker, readings: Sequence[BoxReading], voice: Voice) -> list[BoxReading]:
     """A box whose likeliest text is wrong takes another likely one that is right."""
     chosen = list(readings)
     for n, reading in enumerate(readings):
         others = [text for text in _likely(reading, voice) if text != reading.text and not reading.is_confirmed]
-        if others and reading.name in _costly(problem, policy, chosen):
+        if others and reading.name in _costly(marker, chosen):
             trials = (_with_text(chosen, n, text) for text in others)
-            chosen = next((each for each in trials if reading.name not in _costly(problem, policy, each)), chosen)
+            chosen = next((each for each in trials if reading.name not in _costly(marker, each)), chosen)
     return chosen
 
 
-def _better_otherwise(problem: Problem, policy: Policy, readings: Sequence[BoxReading], voice: Voice) -> set[str]:
+def _better_otherwise(marker: _Marker, readings: Sequence[BoxReading], voice: Voice) -> set[str]:
     """Boxes that look right, although another guess at them would earn more: a slip that later boxes follow from."""
-    score, found = mark(problem, answer_of(readings), policy).score, set()
+    score, found = marker(readings).score, set()
     for n, reading in enumerate(readings):
         if score == 1 or reading.is_confirmed or not reading.field:
             continue
         others = {spelt(guess, reading.field, voice) for guess in reading.ink.guesses} - {reading.text}
-        if any(mark(problem, answer_of(_with_text(readings, n, text)), policy).score > score for text in others):
+        if any(marker(_with_text(readings, n, text)).score > score for text in others):
             found.add(reading.name)
     return found
 
@@ -118,11 +134,15 @@ def _likely(reading: BoxReading, voice: Voice) -> list[str]:
     return [spelt(guess, field, voice) for guess in ink.guesses if guess.chance >= _LIKELY and not guess.is_in_doubt]
 
 
-def _costly(problem: Problem, policy: Policy, readings: Sequence[BoxReading]) -> set[str]:
+def _costly(marker: _Marker, readings: Sequence[BoxReading]) -> set[str]:
     """The names of the boxes that might earn more if they said something else."""
-    marking = mark(problem, answer_of(readings), policy)
+    marking = marker(readings)
     boxes = {each.name: (each.field, _value(each.field, each.text)) for each in readings if each.field}
-    return {name for name, (field, value) in boxes.items() if _may_cost(field, value, boxes.values(), marking, policy)}
+    return {
+        name
+        for name, (field, value) in boxes.items()
+        if _may_cost(field, value, boxes.values(), marking, marker.policy)
+    }
 
 
 def _value(field: Field, text: str) -> object:
