@@ -41,7 +41,7 @@ def demo(out: Location = OUTPUT / "demo", *, language: Language = "en", progress
     files.write(inputs / "demo.toml", starter_text("basic", language, _SEED))
     issued = generate(inputs / "demo.toml", roster=inputs / _ROSTER, out=folder.root, progress=progress)
     _hand_in(folder, inputs / "submissions")
-    if scanning.is_installed() and can_make_pdf():
+    if scanning.is_ready() and can_make_pdf():
         _hand_in_on_paper(folder, inputs / "submissions", language)
     marked = grade(folder.root, [inputs / "submissions"], progress=progress)
     staged = say("workflows.demo_staged", cases=len(marked.attention))

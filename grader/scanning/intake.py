@@ -4,6 +4,7 @@ import hashlib
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.util import find_spec
@@ -18,6 +19,7 @@ from grader.course.folder import Folder
 from grader.course.handin.log import Stored, StoredPage
 from grader.course.handin.submissions import is_a_picture, read_submission
 from grader.course.handin.uploads import Upload
+from grader.scanning import model
 
 if TYPE_CHECKING:
     from grader.scanning.pages import Bench, Seen
@@ -28,6 +30,13 @@ _BATCH_BYTES, _BATCH_PAGES = 1024 * limits.MEGABYTE, 600  # at a time on disk, a
 
 def is_installed() -> bool:
     return all(map(find_spec, _LIBRARIES))
+
+
+def is_ready() -> bool:
+    """Whether pages could be read now."""
+    with suppress(GraderError):
+        return is_installed() and model.weights().is_file()
+    return False
 
 
 @dataclass(frozen=True)
@@ -84,7 +93,7 @@ class Scanner:
             self._scan(sources)
 
     def _scan(self, sources: list[_Source]) -> None:
-        from grader.scanning import model, pages
+        from grader.scanning import pages
 
         pieces = [piece for source in sources for piece in self._pieces(source)]
         total, done = sum(len(piece.indexes) for piece in pieces), 0
