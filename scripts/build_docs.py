@@ -124,12 +124,13 @@ def pictures(scratch: Path) -> None:
     for name in kind_names():
         (scratch / "a.toml").write_text(f'seed = 1\ncss = "bare.css"\n[[exercise]]\nkind = "{name}"')
         api.preview(scratch / "a.toml", out=scratch)
-        page = _page(scratch / "worksheet.pdf", 1, 100)
+        page = ImageOps.crop(_page(scratch / "worksheet.pdf", 1, 100), (67, 0))  # without the corners' codes
         _save(ImageOps.expand(page.crop(ImageChops.invert(page).getbbox()), 12, "white"), name)
     demo = api.demo(scratch / "demo").path
     api.grade(demo, feedback_pdf=True)
     results = json.loads((demo / "results/results.json").read_bytes())["students"]
-    student = next(s["student"] for s in results if any(step["mistake"] for step in s["exercises"]["q1"]["steps"][:2]))
+    graded = (each for each in results if each["status"] == "graded")
+    student = next(s["student"] for s in graded if any(step["mistake"] for step in s["exercises"]["q1"]["steps"][:2]))
     sources = [
         (f"students/{student}/worksheet.pdf", 1),
         (f"instructor/keys/{student}.pdf", 2),
