@@ -30,7 +30,7 @@ from grader.core.parallel import Workers
 from grader.course.folder import Folder
 from grader.course.issuing.boxes import fields_of
 from grader.course.results.readings import meaning
-from grader.course.results.script import parsed
+from grader.exercises.registry import parse_problems
 from grader.scanning import samples
 
 Json = dict[str, Any]
@@ -142,7 +142,7 @@ def measure(sitting: str, exams: int, first_hand: int, writer: Path | None, star
                 sheet.student,
                 first_hand + n % 20 + 40 * (n // 20),
                 ("scan", "photo")[(n // 2 + n // 20) % 2],
-                fields_of(parsed(sheet.problems)),
+                fields_of(parse_problems(sheet.problems)),
             )
             for n, sheet in enumerate(manifest.sheets)
         ]

@@ -9,7 +9,7 @@ from PIL import Image
 
 from grader import api
 from grader.course.issuing.boxes import fields_of
-from grader.course.results.script import parsed
+from grader.exercises.registry import parse_problems
 from grader.scanning import samples
 from tests.helpers import CLASS, Course, write
 
@@ -28,7 +28,9 @@ class Exam(Course):
         self.api = api.Course(self.root)
 
     def texts(self, student):
-        return samples.texts_for(self.key(student)["answers"], fields_of(parsed(self.sheets[student]["problems"])))
+        return samples.texts_for(
+            self.key(student)["answers"], fields_of(parse_problems(self.sheets[student]["problems"]))
+        )
 
     def pages(self, student, changes=None, seed=1):
         return samples.filled_in(self.home(student) / "worksheet.pdf", self.texts(student) | (changes or {}), seed)

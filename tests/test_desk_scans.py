@@ -9,7 +9,7 @@ from grader import api
 from grader.core.languages import LANGUAGES
 from grader.core.messages import Voice
 from grader.course.issuing.boxes import fields_of
-from grader.course.results.script import parsed
+from grader.exercises.registry import parse_problems
 from grader.scanning import samples
 from tests import platforms
 from tests.helpers import serious_findings, write
@@ -28,7 +28,7 @@ def test_from_a_pile_of_anonymous_sheets_to_moodle_by_keyboard(desktop, link, la
         {TOTAL_SSE: "17,33", "answers/q1/sse_by_cluster/1": "3"},
     ]
     for sheet, changes in zip(course._folder.load_manifest().sheets, own):
-        problems = parsed(sheet.problems)
+        problems = parse_problems(sheet.problems)
         texts = samples.texts_for({name: each.solution() for name, each in problems.items()}, fields_of(problems))
         pile += samples.filled_in(root / "students" / sheet.folder / "worksheet.pdf", texts | changes, 1)
 

@@ -1,6 +1,6 @@
 """Showing a person the boxes of a scan, and recording what they read there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from difflib import SequenceMatcher
 from itertools import takewhile
@@ -20,8 +20,8 @@ from grader.course.results.assessment import Assessment
 from grader.course.results.case import Case
 from grader.course.results.readings import ILLEGIBLE, BoxReading, meaning, spelt, steps_of
 from grader.course.results.scanned import exercise_of
-from grader.course.results.script import parsed
 from grader.course.results.term import Term
+from grader.exercises.registry import parse_problems
 from grader.exercises.steps import Step
 from grader.render.html.forms import captions_of
 from grader.render.html.writer import Writer
@@ -102,7 +102,8 @@ def confirmed(term: Term, confirmations: Sequence[Confirmation]) -> tuple[Term, 
     sheets: dict[str, Sheet] = {}
     for each in confirmations:
         case = term.case(term.authors.directory.require(each.student))
-        page = next((page for page in _pages_of(case) if page.file == each.page), None)
+        pages = (page for attempt in case.attempts for page in attempt.scanned_pages)
+        page = next((page for page in pages if page.file == each.page), None)
         ink = page and page.page.box(each.field)
         if not page or not ink or ink.doubt == "words" or ink.box.field in IDENTITY_BOXES:
             raise GraderError(say("paper.no_such_box", field=excerpt(each.field), who=case.sheet.who))
@@ -116,11 +117,6 @@ def confirmed(term: Term, confirmations: Sequence[Confirmation]) -> tuple[Term, 
     return term.with_confirmed({page: fields for page, fields in texts.items() if fields}), list(sheets.values())
 
 
-def _pages_of(case: Case) -> Iterator[Scanned]:
-    scans = (file.submission.scan for attempt in case.attempts for file in attempt.files)
-    return (page for scan in scans if scan for page in scan.pages)
-
-
 def _checked(text: str, ink: Ink, page: Scanned, term: Term) -> str:
     """A slip of the person's own keys must not cost the student the box."""
     if ink.doubt == "drawing":
@@ -129,7 +125,7 @@ def _checked(text: str, ink: Ink, page: Scanned, term: Term) -> str:
             raise not_allowed("drawing", text, "0 … 1")
         return f"{share:f}"
     problems = term.authors.by_code[page.page.sheet].problems_of(page.page.sheet)
-    field = fields_of(parsed({exercise_of(ink.box): problems[exercise_of(ink.box)]}))[ink.box.field]
+    field = fields_of(parse_problems({exercise_of(ink.box): problems[exercise_of(ink.box)]}))[ink.box.field]
     if text and text != ILLEGIBLE:
         meaning(field, excerpt(text, NAME_LENGTH))
     return excerpt(text, NAME_LENGTH)

@@ -16,8 +16,7 @@ from grader.core.parallel import Progress
 from grader.course.folder import Folder
 from grader.course.handin.samples import sample_answers, slipped
 from grader.course.issuing.boxes import fields_of
-from grader.course.results.script import parsed
-from grader.exercises.registry import parse_problem
+from grader.exercises.registry import parse_problems
 from grader.render.pdf.layout import can_make_pdf
 from grader.scanning import intake as scanning
 from grader.tabular.tables import to_csv
@@ -56,10 +55,7 @@ def _hand_in(folder: Folder, inbox: Path) -> None:
     rng, (*ordinary, copier, hasty, forgetful, _) = Random(_SEED), folder.load_manifest().sheets
     texts = {}
     for sheet in (*ordinary, copier, hasty):
-        problems = {
-            name: parse_problem(problem)
-            for name, problem in (ordinary[0] if sheet is copier else sheet).problems.items()
-        }
+        problems = parse_problems((ordinary[0] if sheet is copier else sheet).problems)
         answers = (
             {name: problem.solution() for name, problem in problems.items()}
             if sheet is copier
@@ -80,7 +76,7 @@ def _hand_in_on_paper(folder: Folder, inbox: Path, language: Language) -> None:
 
     pages = []
     for position, sheet in enumerate(folder.load_manifest().sheets[1:3]):
-        problems = parsed(sheet.problems)
+        problems = parse_problems(sheet.problems)
         answers = {name: problem.solution() for name, problem in problems.items()}
         if position:
             answers["q2"] = slipped(problems["q2"], Random(_SEED))

@@ -71,7 +71,7 @@ class ScannedBox(Record):
     guesses: list[str]  # the likeliest first
     doubt: Doubt | None
     caption: str = ""
-    expected: str = ""  # its whole step, from the student's own earlier answers; for a drawing, those answers
+    expected: str = ""  # follows the student's earlier answers once those are settled; for a drawing, their answers
     key_figure: str = ""  # for a drawing, as SVG
     settled: bool = False
     confirmed: bool = False  # by a person

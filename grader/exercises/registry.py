@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from collections.abc import Mapping
 from functools import cache
 
 from grader.core import plugins
@@ -62,3 +63,7 @@ def parse_problem(data: object) -> Problem:
         raise GraderError(say("input.no_kind", allowed=[*kind_names(), *OWN_KINDS]))
     kind = find_kind(data[key])
     return validate(kind.problem, data | {key: kind.name})
+
+
+def parse_problems(problems: Mapping[str, object]) -> dict[str, Problem]:
+    return {name: parse_problem(problem) for name, problem in problems.items()}

@@ -14,7 +14,7 @@ from grader.course.folder import Folder
 from grader.course.handin.pages import IDENTITY_BOXES, PICTURE_DPI, Doubt, Guess, Ink, Page
 from grader.course.issuing.boxes import fields_of
 from grader.course.manifest import DRAWINGS, Box, BoxMap, Problems
-from grader.exercises.registry import parse_problem
+from grader.exercises.registry import parse_problems
 from grader.scanning import aligning, reading, sources
 from grader.scanning.ink import Writing, writing_in
 from grader.scanning.recogniser import Recogniser, recogniser
@@ -79,7 +79,7 @@ def _read(bench: Bench, picture: Grey, found: aligning.Found, medium: sources.Me
         return Page(sheet=code.sheet, number=code.page, picture=""), _small(picture)
     projection = aligning.placement(picture, found, layout.width, layout.height)
     flat = aligning.flattened(picture, projection, layout.width, layout.height)
-    fields = fields_of({name: parse_problem(problem) for name, problem in printed.problems[code.sheet].items()})
+    fields = fields_of(parse_problems(printed.problems[code.sheet]))
     worksheet = printed.worksheets.get((code.sheet, layout.id))
     blank = sources.blank_page(worksheet, code.page - 1, COARSE) if worksheet else None
     around = None if blank is None else Surroundings.of(flat, blank)
@@ -129,8 +129,9 @@ def _ink(writing: Writing, field: Field | None, model: Recogniser) -> Ink:
     elif field is None:
         guesses = [Guess(text=reading.free_text(writing, model), chance=0)]
     else:
-        guesses = reading.guesses(writing, field, model)
-        doubt = "crossed_out" if is_crossed_out(line_of(writing)) else None
+        line = line_of(writing)
+        guesses = reading.guesses(writing, line, field, model)
+        doubt = "crossed_out" if is_crossed_out(line) else None
     return Ink(box=writing.box, extent=writing.extent, guesses=guesses, doubt=doubt)
 
 

@@ -30,10 +30,10 @@ _LEAST_SEEN = 0.15
 _VIEWS = (View(32, 1, 0.2), View(32, 1.2, 0.2, 0.3, -0.2), View(40, 1.3, 0.1, 0.55), View(32, 1.2, 0.2, 0.3, 0.25))
 
 
-def guesses(writing: Writing, field: Field, recogniser: Recogniser) -> list[Guess]:
+def guesses(writing: Writing, line: Line, field: Field, recogniser: Recogniser) -> list[Guess]:
     if is_a_dash(writing.blots):
         return [Guess(text="-", chance=1)]
-    line, alphabet = line_of(writing), alphabet_of(field)
+    alphabet = alphabet_of(field)
     chances: dict[str, float] = defaultdict(float)
     for count, view in enumerate(_VIEWS, 1):
         for text, chance in _texts(writing, line, alphabet, view, recogniser).items():

@@ -23,7 +23,6 @@ class Recogniser:
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(str(weights), options, ["CPUExecutionProvider"])
         self.characters: list[str] = ["", *_characters(self._session, weights), " "]
-        self.positions = {character: n for n, character in enumerate(self.characters)}
 
     def frames(self, line: Darkness) -> Frames:
         batch = np.broadcast_to(1 - 2 * line, (1, 3, *line.shape)).astype(np.float32)

@@ -8,6 +8,7 @@ from grader.answers.base import entry, is_blank
 from grader.core import limits
 from grader.course.handin.handed import Handed
 from grader.course.handin.order import compare
+from grader.course.handin.pages import Scanned
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Attempt:
     @property
     def contents(self) -> set[str]:
         return {file.content for file in self.work}
+
+    @property
+    def scanned_pages(self) -> list[Scanned]:
+        return [page for file in self.files if file.submission.scan for page in file.submission.scan.pages]
 
     def is_among(self, contents: Sequence[str]) -> bool:
         """Whether it has no work but what is in these files."""

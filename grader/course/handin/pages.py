@@ -28,12 +28,8 @@ class Ink(Record):
     """What one box holds. Lengths are in points on the page's picture."""
 
     box: Box  # where it was found
-    extent: tuple[float, float, float, float] = (
-        0,
-        0,
-        0,
-        0,
-    )  # of the ink: left, top, right and bottom, from the box's corner
+    # Of the ink: left, top, right and bottom, from the box's corner.
+    extent: tuple[float, float, float, float] = (0, 0, 0, 0)
     guesses: list[Guess] = Field(default_factory=list)  # the likeliest first; none if it is nothing that the box allows
     doubt: Doubt | None = None  # why a person must see it, whatever it says
 

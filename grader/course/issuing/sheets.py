@@ -31,14 +31,8 @@ from grader.exercises.registry import find_kind, parse_problem
 
 _Holder = tuple[str, str]  # a student or a group
 _REDRAWS = 30
-_SHARED = (
-    "sheet",
-    "problems",
-    "edition",
-    "earlier",
-    "program",
-    "version",
-)  # what the members of a group have in common
+# What the members of a group have in common.
+_SHARED = ("sheet", "problems", "edition", "earlier", "program", "version")
 
 
 @dataclass(frozen=True)

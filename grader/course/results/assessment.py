@@ -17,8 +17,9 @@ from grader.course.results.lateness import Lateness
 from grader.course.results.readings import BoxReading
 from grader.course.results.records import ExerciseResult, Reading, Result, Status
 from grader.course.results.rows import share_of
-from grader.course.results.script import Script, parsed
+from grader.course.results.script import Script
 from grader.exercises.problem import Problem
+from grader.exercises.registry import parse_problems
 from grader.marking.marks import Marking
 
 
@@ -41,7 +42,7 @@ class Assessment:
         if self.script:
             return self.script.problems
         answered = self.attempt.work[0].attribution.answered if self.attempt else self.case.sheet.sheet
-        return parsed(self.case.sheet.problems_of(answered))
+        return parse_problems(self.case.sheet.problems_of(answered))
 
     @property
     def markings(self) -> dict[str, Marking]:
@@ -143,7 +144,7 @@ class Assessment:
         if self.script:
             causes = {repr(cause): cause for cause in filter(None, map(self.script.unmarkable.get, unmarked))}
             faults = [holds.unmarkable(self.script.file, cause) for cause in causes.values()]
-            if unseen := sum(not each.is_settled and each.ink.doubt != "words" for each in self.readings):
+            if unseen := sum(each.awaits_confirming for each in self.readings):
                 faults.append(holds.readings(self.script.file, unseen))
             if self.waiting:
                 faults.append(holds.open_answers(self.case, self.script.file, list(self.waiting)))

@@ -94,9 +94,18 @@ class _Names:
         by_name, files = self._indexes[0], wanted.split(PILED)
         if len(files) > 1 and all(file.endswith(PAGE_SUFFIX) and file in by_name for file in files):
             return [name for file in files for name in by_name[file]]
+        return list(self._pages_by_scan.get(wanted, ()))
+
+    @cached_property
+    def _pages_by_scan(self) -> dict[str, list[str]]:
+        """By the scan's full name, and by its last part."""
+        by_scan: dict[str, list[str]] = defaultdict(list)
         pages = (each for batch in self.log.imports for each in batch.files if (each.file or "").endswith(PAGE_SUFFIX))
-        scans = ((_plain(each.origin.rpartition("#")[0]), each.name) for each in pages)
-        return [name for scan, name in scans if scan and wanted in (scan, scan.rpartition("/")[2])]
+        for page in pages:
+            if scan := _plain(page.origin.rpartition("#")[0]):
+                for name in {scan, scan.rpartition("/")[2]}:
+                    by_scan[name].append(page.name)
+        return by_scan
 
     @cached_property
     def _indexes(self) -> tuple[dict[str, dict[str, str]], dict[str, dict[str, str]]]:

@@ -12,7 +12,8 @@ from grader.course.results.case import Case
 from grader.course.results.holds import Hold
 from grader.course.results.lateness import Lateness, lateness_of, was_earlier_by_worksheet
 from grader.course.results.scanned import notes_on, on_paper
-from grader.course.results.script import Script, mark_script, parsed
+from grader.course.results.script import Script, mark_script
+from grader.exercises.registry import parse_problems
 
 _MOST_COMPARED = 20  # files that nothing orders; more are held without being marked
 _MOST_NOTED = 5
@@ -67,7 +68,7 @@ def _filled_twice(files: list[Handed]) -> list[Hold]:
 
 
 def _marked(case: Case, attempt: Attempt, file: Handed) -> Script:
-    problems, answers = parsed(case.sheet.problems_of(file.attribution.answered)), dict(file.submission.answers)
+    problems, answers = parse_problems(case.sheet.problems_of(file.attribution.answered)), dict(file.submission.answers)
     added = _added_to(case, attempt)
     answers |= {name: entry(other.submission.answers, name) for name, other in added.items()}
     scanned = {}

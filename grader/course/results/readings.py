@@ -41,6 +41,11 @@ class BoxReading:
         return self.ink.box.field
 
     @property
+    def awaits_confirming(self) -> bool:
+        """Words do not: they wait as open answers do."""
+        return not self.is_settled and self.ink.doubt != "words"
+
+    @property
     def has_a_reading(self) -> bool:
         return not self.is_blank or self.is_confirmed or not self.is_settled
 

@@ -31,8 +31,7 @@ class OnPaper:
 
     @property
     def unsettled(self) -> list[BoxReading]:
-        """Words are not among them: they wait as open answers do."""
-        return [each for each in self.readings if not each.is_settled and each.ink.doubt != "words"]
+        return [each for each in self.readings if each.awaits_confirming]
 
     @property
     def drawing(self) -> Decimal | None:

@@ -12,11 +12,9 @@ from grader.core.numbers import ZERO, rounded
 from grader.course.assignment.exercises import Exercise
 from grader.course.assignment.plan import Plan
 from grader.course.handin.handed import Handed
-from grader.course.manifest import Problems
 from grader.course.results.readings import BoxReading
 from grader.course.results.scanned import OnPaper
 from grader.exercises.problem import Problem
-from grader.exercises.registry import parse_problem
 from grader.marking.marker import mark
 from grader.marking.marks import Marking, StepMark
 
@@ -66,10 +64,6 @@ class Script:
             for name, marking in self.markings.items()
             for each in marking.steps
         ]
-
-
-def parsed(problems: Problems) -> dict[str, Problem]:
-    return {name: parse_problem(problem) for name, problem in problems.items()}
 
 
 def mark_script(

@@ -72,8 +72,7 @@ class Term:
 
     def case(self, sheet: Sheet) -> Case:
         attempts, confirmed = self.inbox.attempts.get(sheet.sheet, []), self.log.confirmed
-        scans = (file.submission.scan for attempt in attempts for file in attempt.files) if confirmed else ()
-        pages = (page.file for scan in scans if scan for page in scan.pages)
+        pages = (page.file for attempt in attempts for page in attempt.scanned_pages) if confirmed else ()
         return Case(
             self.plan,
             sheet,

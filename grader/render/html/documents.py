@@ -17,7 +17,7 @@ from grader.course.assignment.exercises import Exercise
 from grader.course.assignment.plan import Plan
 from grader.course.manifest import Sheet
 from grader.exercises.problem import Problem
-from grader.exercises.registry import parse_problem
+from grader.exercises.registry import parse_problems
 from grader.exercises.steps import Step, shares
 from grader.marking.weights import step_marks
 from grader.render.figures.drawing import PAGE
@@ -144,7 +144,7 @@ class SheetDocuments:
 
     @cached_property
     def problems(self) -> dict[str, Problem]:
-        return {name: parse_problem(problem) for name, problem in self.sheet.problems.items()}
+        return parse_problems(self.sheet.problems)
 
     @cached_property
     def sections(self) -> list[Section]:

@@ -13,7 +13,7 @@ from grader.course.results.copies import Match
 from grader.course.results.lateness import days_message
 from grader.course.results.records import GradeChange, Result, Results
 from grader.course.results.statistics import Subject, Topics, class_statistics
-from grader.exercises.registry import parse_problem
+from grader.exercises.registry import parse_problems
 from grader.render.figures.charts import draw_histogram
 from grader.render.html.documents import Section, sections_of
 from grader.render.html.lessons import (
@@ -83,7 +83,7 @@ def report_html(
 ) -> str:
     plan = manifest.assignment
     out, numbers = Writer(plan.voice), class_statistics(plan, results.students, topics)
-    problems = {name: parse_problem(problem) for name, problem in manifest.sheets[0].problems.items()}
+    problems = parse_problems(manifest.sheets[0].problems)
     named = {key: name for each in problems.items() for key, name in misconception_names(*each).items()}
     titles: dict[tuple[str, Subject], Message] = {
         (name, step.id): step.title for name, problem in problems.items() for step in problem.key.steps
