@@ -214,6 +214,7 @@ def test_the_class_page_names_the_holder_first_and_can_be_cleared(page):
     open_as(page, "002")
     expect(page.locator("dialog")).to_contain_text("Sample Bo (002)")
     answer(page, "no")
+    expect(page.locator("dialog")).to_have_count(0)  # it closes a frame later, and no id is taken until then
     expect(page.locator("#sheet")).to_be_hidden()
     open_as(page, "001")
     answer(page, "yes")
