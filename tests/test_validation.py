@@ -127,3 +127,9 @@ def test_exchanging_fp_and_fn_loses_those_two_counts_alone():
 def test_a_sheet_that_asks_for_the_pairs_alone_defines_fp_and_fn(language, definition):
     (rule,) = parse_problem(SEVENTEEN | {"ask": ["pairs"]}).conventions()
     assert definition in Voice(language)(rule)
+
+
+@pytest.mark.parametrize("guess", [0, 2])
+def test_one_number_in_every_box_of_the_pairs_earns_nothing(guess):
+    problem = {"kind": "validation", "counts": [[2, 0], [0, 2]], "ask": ["pairs"]}
+    assert score(problem, {"pairs": dict.fromkeys(("TP", "FP", "FN", "TN"), guess)}) == 0

@@ -1,5 +1,6 @@
 """The steps: each measure's parts, and then its overall value."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -13,6 +14,7 @@ from grader.exercises.kinds.validation.rules import Rules, Values
 from grader.exercises.steps import Step, Work
 
 _ALIKE_TO_ONE_DECIMAL = Decimal("0.1")
+_SMALL_COUNT = 10
 
 
 def _judge_by_cluster(step: Step[Values], given: Values) -> Verdict[Values]:
@@ -25,8 +27,12 @@ def _judge_by_cluster(step: Step[Values], given: Values) -> Verdict[Values]:
 
 
 def _judge_each_count(step: Step[Values], given: Values) -> Verdict[Values]:
-    """Unlike a small count, a number of pairs is not hit by chance, so a wrong one cancels no right one."""
+    """A wrong count cancels no right one, unless that is small enough to have been hit by chance."""
     verdict = step.compare(given)
+    are_exchanged = Counter(given.values()) == Counter(step.value.values())
+    has_a_small_hit = any(given.get(name) == count < _SMALL_COUNT for name, count in step.value.items())
+    if has_a_small_hit and not are_exchanged:
+        return verdict
     return replace(verdict, share_right=Decimal(verdict.right) / len(step.value), remarks=())
 
 
