@@ -206,3 +206,14 @@ def test_bold_and_italic_are_printed():
     with pdfplumber.open(course.home("1") / "worksheet.pdf") as pdf:
         fonts = {each["text"]: each["fontname"].lower() for each in pdf.pages[0].chars}
     assert "bold" in fonts["Ж"] and "italic" in fonts["Ф"]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_exported_latex_compiles_with_a_letter_as_an_exponent():
+    question = 'kind = "number"\ntext = "Subsets of {k}?"\nanswer = "2^(k-1)"\nparameters = { k = [3, 4] }'
+    write("a.toml", f'title = "Sample"\nseed = 1\n[[exercise]]\n{question}')
+    grader("generate", "a.toml", "--count", "1", "--out", "class")
+    grader("export", "class", "--to", "latex", "--out", "t.zip")
+    zipfile.ZipFile("t.zip").extractall()
+    subprocess.run(["pdflatex", "-halt-on-error", "key.tex"], cwd="001", check=True, capture_output=True)
+    assert r"2\textsuperscript{k" in Path("001/key.tex").read_text(encoding="utf-8")

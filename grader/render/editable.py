@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
+from unicodedata import normalize
 from urllib.parse import quote
 
 from grader.answers.fields import Field
@@ -28,6 +29,7 @@ Format = Literal["md", "docx", "tex"]
 _READ_AS = "commonmark+pipe_tables+tex_math_dollars"
 _BLANKS = {"number": 5, "choice": 8, "set": 18, "text": 60}  # the length of the line to write on
 _WIDTHS = TEMPLATES / "pandoc" / "widths.lua"
+_RAISED = re.compile("[¹²³ʰ-ʸˡ-ˣᵃ-ᵛᶜᶠᶻ⁰ⁱ⁴-ⁿ]+")
 _BEYOND_LATIN = re.compile(r"[^\0-\u017f]")
 
 
@@ -137,6 +139,7 @@ def _with_macros(latex: str) -> str:
     """pdfLaTeX stops at a symbol such as ≈, and the other engines' default font leaves it out."""
     from pylatexenc.latexencode import unicode_to_latex
 
+    latex = _RAISED.sub(lambda run: rf"\textsuperscript{{{normalize('NFKC', run[0])}}}", latex)
     return _BEYOND_LATIN.sub(lambda symbol: unicode_to_latex(symbol[0], unknown_char_warning=False), latex)
 
 
