@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from grader import api
-from grader.core.errors import GraderError
+from grader.core.errors import GraderError, Unreadable
 from grader.core.messages import Voice
 from grader.tabular.data import read_text
 from grader.tabular.reading import Choices
@@ -523,3 +523,37 @@ def test_the_longest_data_set_is_read_in_seconds():
     started = time.process_time()
     assert len(read_text(text, Choices(), to_sample=True).labels) == 20_000
     assert time.process_time() - started < 20
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("level,x,y\nAlta,9,8\nMedia,5,4\nBaja,2,1", "could sum up other rows or be a point"),
+        ("level,x,y\nAlta,9,8\nBaja,2,1\nMedia,5,4", "could sum up other rows or be a point"),
+        ("level,x,y\nAlta,9,8\nMedia,4,3\nBaja,2,1\nNula,1,0", "could sum up other rows or be a point"),
+        ("net,x,y\n3G,1,2\n4G,3,5\n5G,7,4", "names or amounts"),
+        ("race,x,y\n100m,1,2\n200m,3,5\n400m,7,4", "names or amounts"),
+        ("x y\nAna\nLuis 1 2\nEva 3 5\nBob 7 4", "row 3"),
+        ("Exercise 3,Clustering\nt,h\n1,2\n3,5\n7,4", "could each be the headings"),
+        ("name,energy\nA,12 mWh\nB,35 MWh\nC,9 MWh", "12 mWh"),
+    ],
+)
+def test_a_table_with_two_readings_is_not_given_either(text, said):
+    with pytest.raises(Unreadable, match=said):
+        read(text)
+
+
+def test_a_total_in_the_column_of_classes_is_left_out():
+    reading = read("x,y,class\n1,2,u\n3,5,u\n7,4,v\n2,2,v\n13,13,Total")
+    assert [list(row) for row in reading.rows] == [[1, 2], [3, 5], [7, 4], [2, 2]]
+
+
+def test_a_lone_column_of_amounts_is_not_split_at_its_commas():
+    assert [float(x) for (x,) in read("price\n$1,25\n$3,5\n$4,1").rows] == [1.25, 3.5, 4.1]
+
+
+@pytest.mark.parametrize("name", ["Total ventas", "TOTAL (3 shops)", "Σ", "Overall", "All"])
+def test_a_last_row_that_hints_at_a_total_is_one_if_it_is_the_sum(name):
+    points = "N,x,y\nA,1,2\nB,3,4\nC,8,9\n"
+    assert len(read(f"{points}{name},12,15").rows) == 3
+    assert len(read(f"{points}{name},12,14").rows) == 4

@@ -88,7 +88,8 @@ def _names_the_index(row: Row, head: Row, below: Sequence[Row], lines: Mapping[i
     is_indented = bool(lines) and _indent(lines[row.number]) > _indent(lines[below[0].number])
     if is_like_the_labels or is_indented:
         return False
-    has_no_corner = bool(lines) and len(head.raw) < width
+    is_padded = bool(lines) and "  " in lines[head.number]  # as pandas pads its headings
+    has_no_corner = is_padded and len(head.raw) < width
     if len(row.raw) > 1:
         return has_no_corner and lines[head.number].startswith(" " * len(lines[row.number].rstrip()))
     heads_a_square = headings == [each[0] for each in below]
@@ -120,7 +121,8 @@ def _describes_columns(row: Row, body: Sequence[Row]) -> bool:
     filled = [cell for cell in row.raw if not is_empty(cell)]
     if not filled or not set(filled).isdisjoint(each[0] for each in body):
         return False
-    if row[0].isalpha() and names_things(row[0]):
+    may_name_variables = all(len(cell) == 1 and cell.isalpha() for cell in filled)
+    if may_name_variables or (row[0].isalpha() and names_things(row[0])):
         return False
     known = sum(map(_is_a_unit_or_type, filled))
     return squashed(row[0]) in _CAPTIONS or 2 * known >= len(filled)

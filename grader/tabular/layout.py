@@ -188,11 +188,17 @@ def _has_only_missing_values(row: Row) -> bool:
     return len(row.raw) > 1 and all(cell and is_empty(cell) for cell in row.raw[1:])
 
 
+def _rejoined(row: Row) -> Row:
+    """As one cell, if its comma is inside a number or an amount."""
+    line = ",".join(row.raw)
+    return Row(row.number, [line]) if is_number(row[0]) or amount_in(line) else row
+
+
 def _with_heading(table: Table, head: list[str], body: list[Row], head_row: int, *, is_spaced: bool) -> Layout:
     widths = {len(row.raw) for row in body}
     has_one_heading = len(head) == 1 and " " not in head[0]
     if has_one_heading and table.separator == "," and not is_spaced and widths == {2}:  # decimal commas
-        body = [Row(row.number, [",".join(row.raw)]) if is_number(row[0]) else row for row in body]
+        body = list(map(_rejoined, body))
         widths, table = {len(row.raw) for row in body}, replace(table, separator="")
     is_a_title = len(head) == 1 < max(widths) - 1 or (max(widths) == 2 and len(head) == 1 and is_number(body[0][0]))
     is_a_title |= len(widths) == 1 and len(head) > max(widths) + 1 and len(table.rows[0].raw) == 1

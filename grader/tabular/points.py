@@ -144,7 +144,8 @@ def read_points(
     head, numbers = [each.heading or "" for each in columns], [each.number for each in used]
     units = [shared_unit(layout.body, [number], head) for number in numbers]
     may_be_names = not label and not named and numbers[0] == 0 and len(columns) > 1
-    if may_be_names and units[0] and not is_a_unit(units[0]):
+    is_spelt_as_a_name = layout.body[0][0].replace(".", "").isalnum() and not any(units[1:])  # "4G", "100m"
+    if may_be_names and units[0] and (is_spelt_as_a_name or not is_a_unit(units[0])):
         raise Unreadable(say("tables.names_or_amounts", column=used[0].name, found=excerpt(layout.body[0][0])))
     body = [without_units(row, numbers) for row in layout.body]
     values = values_of(body, numbers, head, layout.separator, choices.decimal_mark)

@@ -9,7 +9,7 @@ from decimal import Decimal
 from grader.core.errors import Unreadable, excerpt
 from grader.core.messages import say
 from grader.tabular.cells import is_number, is_word, value_of
-from grader.tabular.tables import Row, squashed
+from grader.tabular.tables import Row, squashed, words
 
 Statistic = Callable[[list[Decimal]], Decimal | int]
 _STATISTICS: dict[str, Sequence[Statistic]] = {
@@ -26,6 +26,7 @@ _COMMON_NAMES: dict[str, Sequence[Statistic]] = {
     "sd": (statistics.stdev, statistics.pstdev),
 }
 _ANY_NAME = re.compile("|".join([*_STATISTICS, *_COMMON_NAMES]))
+_HINTS = frozenset(["total", "totals", "totales", "sum", "suma", "σ", "overall", "all", "todos", "todas"])
 _FEWEST_SUMMED = 3  # rows, whose sum is then no chance
 
 
@@ -69,11 +70,12 @@ def _sums_up(row: Row, data: Sequence[Row], candidates: Sequence[Statistic]) -> 
     return True
 
 
-def _ends_in_a_nameless_sum(data: Sequence[Row]) -> bool:
+def _ends_in_a_sum(data: Sequence[Row]) -> bool:
     *others, last = data
     is_the_only_nameless = not _name(last) and all(map(_name, others))
+    may_be_a_total = is_the_only_nameless or not _HINTS.isdisjoint(words(_name(last)))
     has_numbers = any(map(is_number, last.raw))
-    return len(others) >= _FEWEST_SUMMED and is_the_only_nameless and has_numbers and _sums_up(last, others, [sum])
+    return len(others) >= _FEWEST_SUMMED and may_be_a_total and has_numbers and _sums_up(last, others, [sum])
 
 
 def _named_as_totals(body: Sequence[Row], head: Sequence[str]) -> dict[int, Row]:
@@ -85,7 +87,8 @@ def _named_as_totals(body: Sequence[Row], head: Sequence[str]) -> dict[int, Row]
     for n, row in enumerate(body):
         ends_a_triangle = n > 0 and len(row.raw) == len(body[n - 1].raw) + 1
         is_an_object = is_a_matrix and (names[n] in head or ends_a_triangle)
-        is_a_class = are_classes and names[n] != row[0]
+        closes_the_table = n == len(body) - 1 >= _FEWEST_SUMMED and _sums_up(row, body[:n], [sum])
+        is_a_class = are_classes and names[n] != row[0] and not closes_the_table
         if is_named_as_a_total(row) and not is_an_object and not is_a_class:
             named[n] = row
     return named
@@ -98,8 +101,8 @@ def totals_among(body: Sequence[Row], head: Sequence[str]) -> list[int]:
     if not data:
         return []
     if not named:
-        return [len(body) - 1] if _ends_in_a_nameless_sum(data) else []
-    totals = [n for n, row in named.items() if _is_true_to(_STATISTICS, row, data)]
+        return [len(body) - 1] if _ends_in_a_sum(data) else []
+    totals = [n for n, row in named.items() if _is_surely_a_total(row, data)]
     for n, row in named.items():
         if n in totals:
             continue
@@ -108,6 +111,13 @@ def totals_among(body: Sequence[Row], head: Sequence[str]) -> list[int]:
         elif _statistics_of(row, _STATISTICS) or _is_true_to(_COMMON_NAMES, row, data):
             raise Unreadable(say("tables.total_or_point", row=row.number, name=excerpt(_name(row))))
     return totals
+
+
+def _is_surely_a_total(row: Row, data: Sequence[Row]) -> bool:
+    """A point such as the "Media" of "Alta, Media, Baja" lies at the others' mean by its nature."""
+    is_below_enough_rows = len(data) >= _FEWEST_SUMMED and row.number > data[-1].number
+    is_a_sum = sum in _statistics_of(row, _STATISTICS)
+    return (is_a_sum or is_below_enough_rows) and _is_true_to(_STATISTICS, row, data)
 
 
 def _is_true_to(known: dict[str, Sequence[Statistic]], row: Row, data: Sequence[Row]) -> bool:

@@ -50,6 +50,8 @@ def _singular(unit: str) -> str:
     """The same for "year" and "years", but not for "m" and "ms", or for "mW" and "MW"."""
     if len(unit) <= 2:
         return unit.replace("K", "k").replace("L", "l")
+    if unit[0] in "mM" and unit[1:].lower() in ("wh", "hz"):
+        return unit[0] + unit[1:].lower()
     return re.sub("(es)*e?s?$", "", unit.lower()) or unit
 
 
